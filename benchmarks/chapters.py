@@ -1,4 +1,6 @@
-"""Each chapter from top to bottom, in a fresh kernel."""
+"""What a student's kernel costs: each chapter from top to bottom, and a class sharing a machine."""
+
+from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 from nbclient import NotebookClient
@@ -6,16 +8,40 @@ from nbclient import NotebookClient
 from benchmarks.timing import Row, race
 from scripts import sync
 
-PEAK = """\
-import re, pathlib
-print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])"""
+COST = """\
+import pathlib, re, time
+peak = re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]
+print(f"{time.process_time():.0f} CPU s, peak {int(peak) / 1024:.0f} MB", end="")"""
+STUDENT = """\
+import wmbook as wm
+from wmbook import labs
+spring = wm.Spring()
+wm.fit_latent(wm.collect(wm.Puck(), episodes=200), updates=40, progress=False)
+lab = labs.Horizon(spring, {"learned": wm.pretrained("spring"), "oracle": spring})
+display(lab)
+for percent in range(50, 100, 5):
+    lab.set(discount=percent / 100)"""
+
+
+def run(sources):
+    """Run cells in a fresh kernel, and say what that kernel used."""
+    cells = [nbformat.v4.new_code_cell(source) for source in [*sources, COST]]
+    notebook = nbformat.v4.new_notebook(cells=cells)
+    NotebookClient(notebook, resources={"metadata": {"path": sync.NOTEBOOKS}}).execute()
+    return notebook.cells[-1].outputs[0].text
+
+
+def timed(sources, kernels=1):
+    costs = []
+    with ThreadPoolExecutor(kernels) as pool:
+        (seconds,) = race(lambda _: costs.extend(pool.map(run, [sources] * kernels)), rounds=1)
+    return seconds, costs[0]
 
 
 def rows():
+    (eight, cost), (two, _) = timed([STUDENT], 8), timed([STUDENT], 2)
+    yield Row("Eight kernels at once", eight, "two at once, four times over", 4 * two, note=cost)
     for name in sync.chapters():
-        notebook = nbformat.read(sync.pair(name)[0], 4)
-        notebook.cells.append(nbformat.v4.new_code_cell(PEAK))
-        client = NotebookClient(notebook, resources={"metadata": {"path": sync.NOTEBOOKS}})
-        (seconds,) = race(lambda seed, client=client: client.execute(), rounds=1)
-        megabytes = int(notebook.cells[-1].outputs[0].text) / 1024
-        yield Row(f"Chapter {name[:2]}", seconds, note=f"peak {megabytes:.0f} MB")
+        cells = nbformat.read(sync.pair(name)[0], 4).cells
+        seconds, cost = timed([cell.source for cell in cells if cell.cell_type == "code"])
+        yield Row(f"Chapter {name[:2]}", seconds, note=cost)

@@ -20,6 +20,10 @@ from benchmarks import plain
 from tests.labs.catalogue import LABS, horizon, spring
 from wmbook.labs.horizon import HORIZONS
 
+def forget(lab):
+    for key in lab._worker.results.keys() - {{lab._key}}:
+        del lab._worker.results[key]
+
 def two_panels(left, right):
     figure, axes = plt.subplots(1, 2, figsize=(8, 4))
     axes[0].plot(left), axes[1].plot(right)
@@ -92,7 +96,7 @@ def presses(page, root, handle, times, finished=False, before="None"):
 
 
 # Finish the work in hand, then drop every result but the one on show.
-FORGET = "lab.set(), [lab._cache.pop(k) for k in list(lab._cache) if k != lab._key] and None"
+FORGET = "lab.set(), forget(lab)"
 
 
 def rows():

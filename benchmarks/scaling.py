@@ -1,4 +1,4 @@
-"""Training, importing, growth with the job, and a machine shared by many kernels."""
+"""Training, importing, and growth with the job."""
 
 import subprocess
 import sys
@@ -8,20 +8,10 @@ import wmbook as wm
 from benchmarks.timing import Row, race
 
 PUCK, SPRING = wm.Puck(), wm.Spring()
-STUDENT = """
-import wmbook as wm
-puck = wm.Puck()
-model = wm.fit_latent(wm.collect(puck, episodes=200), updates=40, progress=False)
-wm.evaluate(puck, wm.MPC(model, wm.CEM()), episodes=10)
-"""
 
 
-def python(code, copies=1):
-    def job(seed):
-        processes = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(copies)]
-        assert {process.wait() for process in processes} == {0}
-
-    return job
+def python(code):
+    return lambda seed: subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def run(episodes=20, candidates=128, horizon=10):
@@ -54,5 +44,3 @@ def rows():
 
     us, numpy = race(python("import wmbook"), python("import numpy"))
     yield Row("Start Python and import wmbook", us, "import numpy", numpy)
-    eight, two = race(python(STUDENT, 8), python(STUDENT, 2), rounds=1)
-    yield Row("Eight students at once", eight, "two at once, four times over", 4 * two)

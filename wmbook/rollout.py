@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from wmbook import checks
 from wmbook.arrays import Array, join, one_thread
-from wmbook.protocols import Function, LearnedModel, Model, Simulator
+from wmbook.callbacks import Function
+from wmbook.protocols import LearnedModel, Model, Simulator
 
-CHUNK = 32_768  # numbers of state per call to a model: few enough to stay in the CPU's cache
+CHUNK = 42_000  # numbers of state per call to a model: few enough to stay in the CPU's cache
 
 
 def unroll(model: Model, states: Array, actions: Iterable[Array]) -> Iterator[Array]:
@@ -26,14 +27,15 @@ def imagined_returns(
 ) -> Array:
     """J = Σ γ^t r_t + γ^H value(last state): (E, state), (E, K, H, action) -> (E, K), float64."""
     episodes, candidates = plans.shape[:2]
-    rows = max(1, CHUNK // max(states.shape[1], 10))
-    together, returns = max(1, rows // candidates), []
-    for e in range(0, episodes, together):
-        for k in range(0, candidates, rows):
-            chunk = plans[e : e + together, k : k + rows].transpose((3, 2, 0, 1))
-            actions = chunk.reshape(*chunk.shape[:2], -1).astype(states.dtype, copy=False)
-            first = states[e : e + together].T.repeat(chunk.shape[3], axis=1).T
-            returns.append(_chunk_returns(model, first, actions, discount, value))
+    actions = plans.transpose((3, 2, 0, 1)).reshape(*plans.shape[:1:-1], -1)  # (action, H, E·K)
+    # An odd multiple of 16 rows. At a power of two, all features compete for the same cache lines.
+    rows = 16 * (CHUNK // max(states.shape[1], 12) // 16 | 1)
+    edges, returns = np.arange(episodes + 1) * candidates, []
+    for i in range(0, episodes * candidates, rows):
+        inside = np.minimum(np.maximum(edges, i), i + rows)
+        first = states.T.repeat(inside[1:] - inside[:-1], axis=1).T
+        chunk = actions[:, :, i : i + rows].astype(states.dtype, copy=False)
+        returns.append(_chunk_returns(model, first, chunk, discount, value))
     return join(returns).reshape(episodes, candidates)
 
 
@@ -93,6 +95,8 @@ def imagined_paths(model: Model, states: Array, plans: Array) -> Array:
 
 def infer(model: LearnedModel, observations: ArrayLike, actions: ArrayLike) -> Array:
     """Filter episodes: (E, T + 1, observation), (E, T, action) -> states (E, T + 1, state)."""
+    if not isinstance(model, LearnedModel):
+        raise ValueError(f"{model!r} has no filter. An oracle's states are a run's `states`.")
     shape = "episodes", "steps", model.observation_size
     seen = checks.array("observations", observations, *shape, gaps=True)
     episodes, length, _ = seen.shape
