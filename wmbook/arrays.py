@@ -5,9 +5,9 @@ that array's transpose, so `x, v = states.T` costs nothing and arithmetic runs a
 """
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, wraps
 from typing import Any
 
 import autograd.numpy as anp
@@ -28,6 +28,21 @@ np.empty(2**20)
 def traced(*arrays: Array) -> bool:
     """Is autograd following any of these? If not, its bookkeeping can be skipped."""
     return ArrayBox in map(type, arrays)
+
+
+def taking_lists(method: Callable[..., Array]) -> Callable[..., Array]:
+    """Let a method that expects arrays be given lists."""
+
+    def array(x: Any) -> Any:
+        return np.array(x, float) if isinstance(x, list | tuple) else x
+
+    @wraps(method)
+    def call(self: Any, *given: Any, **named: Any) -> Array:
+        if not named and list not in map(type, given) and tuple not in map(type, given):
+            return method(self, *given)
+        return method(self, *map(array, given), **{k: array(x) for k, x in named.items()})
+
+    return call
 
 
 def plain(x: Array) -> Array:

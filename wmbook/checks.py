@@ -66,7 +66,7 @@ def discount(value: Any) -> float:
 def array(name: str, value: Any, *shape: int | str, gaps: bool = False) -> NDArray[np.float64]:
     """A finite float64 copy. In `shape`, a number fixes an axis and a word names a free one.
 
-    With `gaps`, a step of axis 1 after the first may be NaN throughout.
+    With `gaps`, an episode's observations after the first may each be NaN throughout.
     """
     try:
         x = np.array(value, dtype=float)
@@ -78,7 +78,7 @@ def array(name: str, value: Any, *shape: int | str, gaps: bool = False) -> NDArr
             raise ValueError(f"{name} has shape {x.shape}. Use {_shaped(shape)}.")
     fine = np.isfinite(x)
     if gaps:
-        fine[:, 1:] |= np.isnan(x[:, 1:]).all(axis=(0, 2), keepdims=True)
+        fine[:, 1:] |= np.isnan(x[:, 1:]).all(axis=2, keepdims=True)
     if not fine.all():
         raise ValueError(f"{name} holds {x[~fine][0]}. Use finite numbers.")
     return x

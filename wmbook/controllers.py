@@ -7,20 +7,11 @@ import numpy as np
 
 from wmbook import checks
 from wmbook.arrays import Array, join
+from wmbook.callbacks import Function, checked
 from wmbook.gradients import with_gradient
-from wmbook.protocols import (
-    Environment,
-    Function,
-    LearnedModel,
-    Model,
-    Planner,
-    Policy,
-    Problem,
-    budget,
-)
+from wmbook.protocols import Environment, LearnedModel, Model, Planner, Policy, Problem, budget
 from wmbook.rollout import imagined_returns
 from wmbook.streams import Streams
-from wmbook.worlds.custom import checked
 
 GROUP = 51_200  # episodes plan together until their populations hold this many numbers
 
@@ -65,19 +56,18 @@ class MPC:
 
     def problem(self, world: Environment, states: Array, rng: Streams, memory: dict) -> Problem:
         """What the planner is told when the model believes itself to be in `states`."""
-
         value = self.terminal_value and checked("terminal_value", self.terminal_value)
 
         def returns(plans: Array) -> Array:
-            return imagined_returns(self.model, states, plans, self.discount, value)
+            with np.errstate(all="ignore"):  # a wild plan may overflow; it simply loses
+                return imagined_returns(self.model, states, plans, self.discount, value)
 
-        @np.errstate(all="ignore")  # a wild plan may overflow; it simply loses
         def score(plans: Array) -> Array:
             return _usable(returns(plans))
 
-        @np.errstate(all="ignore")
         def gradient(plans: Array) -> tuple[Array, Array]:
-            scores, slopes = with_gradient(returns, plans)
+            with np.errstate(all="ignore"):
+                scores, slopes = with_gradient(returns, plans)
             return _usable(scores), slopes
 
         return Problem(score, world.low, world.high, rng, memory, self.commitment, gradient)

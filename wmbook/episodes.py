@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from wmbook import checks
 from wmbook.arrays import Array, one_thread
 from wmbook.baselines import Wander
-from wmbook.protocols import Controller, Environment, Job, Outcome, Simulator, finish
+from wmbook.jobs import Job, finish
+from wmbook.protocols import SEED, Controller, Environment, Outcome, Simulator
 from wmbook.results import Data, Run
 from wmbook.streams import COLLECTION, Streams
 
@@ -21,7 +22,7 @@ def evaluate(
     starts: ArrayLike | None = None,
     episodes: int | None = None,
     steps: int | None = None,
-    seed: int = 110,
+    seed: int = SEED,
     shoves: Mapping[int, ArrayLike] | None = None,
     blackout: Iterable[int] = (),
 ) -> Run:
@@ -92,7 +93,7 @@ def play(
     controller: Controller,
     starts: Array,
     steps: int | None = None,
-    seed: int = 110,
+    seed: int = SEED,
     shoves: Mapping[int, ArrayLike] | None = None,
     blackout: Iterable[int] = (),
     world_seed: int | None = None,

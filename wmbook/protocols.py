@@ -6,15 +6,16 @@ Everything works on batches. N counts rows, E episodes, K candidates and H steps
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, TypeVar
+from inspect import isfunction
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from wmbook import checks
-from wmbook.arrays import Array
+from wmbook.arrays import Array, taking_lists
 from wmbook.streams import SENSOR, Streams
 
-Function = Callable[..., Array]  # a reader's own, on batches
+SEED = 110  # of a run, unless another is given
 
 
 class Model(ABC):
@@ -25,6 +26,11 @@ class Model(ABC):
     can_end = False  # may an episode end before its time is up?
     cost = 1  # imagined steps charged for each call on a row: an ensemble's members
 
+    def __init_subclass__(cls) -> None:
+        for name in ("step", "reward", "decode", "ended", "filter"):
+            if isfunction(method := vars(cls).get(name)):
+                setattr(cls, name, taking_lists(method))
+
     @abstractmethod
     def step(self, states: Array, actions: Array) -> Array:
         """(N, state), (N, action) -> the next states, (N, state)."""
@@ -32,6 +38,11 @@ class Model(ABC):
     @abstractmethod
     def reward(self, states: Array, actions: Array) -> Array:
         """(N, state), (N, action) -> (N,)."""
+
+    def advance(self, states: Array, actions: Array) -> tuple[Array, Array]:
+        """The next states and the rewards."""
+        after = self.step(states, actions)
+        return after, self.reward(after if self.reward_after else states, actions)
 
     def decode(self, states: Array) -> Array:
         """What a perfect sensor would show in these states: (N, state) -> (N, observation)."""
@@ -53,9 +64,11 @@ class LearnedModel(Model):
 
     def follow(self, states: Array | None, actions: Array, observations: Array) -> Array:
         """Filter, or imagine a step if the sensor is dark, which observations of NaN mean."""
-        if states is not None and np.isnan(observations).all():
-            return self.step(states, actions.astype(states.dtype))
-        return self.filter(states, actions, observations)
+        dark = np.isnan(observations[:, :1])
+        if states is None or not dark.any():
+            return self.filter(states, actions, observations)
+        imagined = self.step(states, actions.astype(states.dtype))
+        return np.where(dark, imagined, self.filter(states, actions, np.nan_to_num(observations)))
 
 
 class Outcome(NamedTuple):
@@ -121,11 +134,6 @@ class Simulator(Environment, Model):
         """A reader's states as a clean (episodes, state) array."""
         width = "state" if self.start_low is None else len(self.start_low)
         return checks.array(name, states, "episodes", width)
-
-    def advance(self, states: Array, actions: Array) -> tuple[Array, Array]:
-        """One real step: the next states and the rewards."""
-        after = self.step(states, actions)
-        return after, self.reward(after if self.reward_after else states, actions)
 
     def unfold(
         self, starts: Array, seeds: Sequence[int], steps: int, shoves: Mapping[int, Array]
@@ -193,28 +201,3 @@ class Controller(Protocol):
 
     def start(self, world: Environment, rng: Streams) -> Policy:
         """A fresh policy for `len(rng)` episodes."""
-
-
-T = TypeVar("T")
-U = TypeVar("U")
-
-# A long computation that a lab can pause. It yields the share done, and returns its result.
-Job = Generator[float, None, T]
-
-
-def finish(job: Generator[Any, None, T]) -> T:
-    """Run a job to its end."""
-    try:
-        while True:
-            next(job)
-    except StopIteration as end:
-        return end.value
-
-
-def relay(job: Generator[Any, None, T], report: Callable[[Any], U]) -> Generator[U, None, T]:
-    """Run a job inside a larger one, which reports progress in its own terms."""
-    try:
-        while True:
-            yield report(next(job))
-    except StopIteration as end:
-        return end.value

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -75,6 +76,12 @@ class Data(Tabular):
         """Which steps were really taken, (episodes, steps). The rest is padding."""
         return np.arange(self.rewards.shape[1]) < self.lengths[:, None]
 
+    @property
+    def rewarded(self) -> Array:
+        """The observation that each real step's reward belongs to, (real steps, observation)."""
+        seen = self.observations
+        return (seen[:, 1:] if self.reward_after else seen[:, :-1])[self.real]
+
     def __add__(self, other: "Data") -> "Data":
         if not isinstance(other, Data):
             return NotImplemented
@@ -85,12 +92,12 @@ class Data(Tabular):
             raise ValueError("These data sets come from different worlds, and cannot be joined.")
         steps = max(d.rewards.shape[1] for d in (self, other))
 
-        def joined(name: str) -> Array:
+        def joined(name: str, mode: Any = "constant") -> Array:
             parts = [(getattr(d, name), steps - d.rewards.shape[1]) for d in (self, other)]
-            padded = [np.pad(x, [(0, 0), (0, n), (0, 0)][: x.ndim], "edge") for x, n in parts]
+            padded = [np.pad(x, [(0, 0), (0, n), (0, 0)][: x.ndim], mode) for x, n in parts]
             return np.concatenate(padded)
 
-        arrays = joined("observations"), joined("actions"), joined("rewards")
+        arrays = joined("observations", "edge"), joined("actions"), joined("rewards")
         ends = np.r_[self.lengths, other.lengths], np.r_[self.terminated, other.terminated]
         return Data(*arrays, self.reward_after, *ends)
 

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from wmbook.arrays import Array
+from wmbook.callbacks import Function, checked, unchecked
 from wmbook.experiments.sweep_result import Sweep
 from wmbook.files import versions, write_whole
 from wmbook.models.ensemble import Ensemble
@@ -24,9 +25,7 @@ from wmbook.models.linear import LinearModel
 from wmbook.models.mlp import MLPModel
 from wmbook.models.policy import Greedy
 from wmbook.models.value import Value
-from wmbook.protocols import Function
 from wmbook.results import Data, Run
-from wmbook.worlds.custom import checked, unchecked
 from wmbook.worlds.puck import Puck
 from wmbook.worlds.spring import Spring
 

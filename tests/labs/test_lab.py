@@ -12,7 +12,7 @@ from ipywidgets.widgets.widget import _instances
 
 from wmbook import labs
 from wmbook.figures.style import STYLES, line
-from wmbook.labs import lab as machinery
+from wmbook.labs.worker import CACHED
 
 
 class Toy(labs.Lab):
@@ -101,7 +101,7 @@ def test_going_back_is_free_within_a_bounded_cache():
     for height in [1, 2, 1, 0, 2]:
         lab.set(height=height, view=np.float32(0.2))
     assert lab.begun == [0, 1, 2] and lab.result == 2
-    for height in [*range(3, 3 + machinery.CACHED), 1]:
+    for height in [*range(3, 3 + CACHED), 1]:
         lab.set(height=height)
     assert lab.begun.count(1) == 2
 

@@ -9,8 +9,7 @@ from wmbook import checks
 from wmbook.arrays import Array, one_thread
 from wmbook.baselines import Wander
 from wmbook.episodes import evaluate
-from wmbook.protocols import Environment, LearnedModel, Policy, Simulator
-from wmbook.results import Run
+from wmbook.protocols import SEED, Environment, LearnedModel, Policy, Simulator
 from wmbook.rollout import imagined_paths, imagined_returns, infer
 from wmbook.streams import Streams
 
@@ -34,7 +33,7 @@ class Dreams:
     watched: Array  # (episodes, watch + 1, observation), with the sensor's noise
     states: Array  # (episodes, state): the model's own, when it stops watching
     actions: Array  # (episodes, depth, action), from then on
-    real: Array  # (episodes, depth + 1, observation), free of noise
+    real: Array  # (episodes, depth + 1, observation), free of noise; NaN after an early end
     imagined: Array  # the same shape
     rewards: Array  # (episodes, depth), the real ones
 
@@ -64,9 +63,14 @@ def dream(
     actions: ArrayLike | None = None,
     starts: ArrayLike | None = None,
     episodes: int | None = None,
-    seed: int = 110,
+    seed: int = SEED,
 ) -> Dreams:
     """Play fresh episodes. `actions`, (episodes, watch + depth, action), default to random."""
+    if not isinstance(world, Simulator) or not isinstance(model, LearnedModel):
+        raise ValueError(
+            f"{world!r} and {model!r} will not do. A dream compares a fitted model with a world "
+            "whose equations are known."
+        )
     watch = checks.count("watch", watch, least=0)
     steps = watch + checks.count("depth", depth, checks.MAX_HORIZON)
     script = None
@@ -76,13 +80,9 @@ def dream(
     run = evaluate(
         world, script or Wander(), starts=starts, episodes=episodes, steps=steps, seed=seed
     )
-    return compare(world, model, run, watch)
-
-
-def compare(world: Simulator, model: LearnedModel, run: Run, watch: int) -> Dreams:
-    """Dream the rest of episodes that have already been played."""
     watched, actions = run.observations[:, : watch + 1], run.actions[:, watch:]
     states = infer(model, watched, run.actions[:, :watch])[:, -1]
     real = np.stack([world.decode(s) for s in run.states[:, watch:].transpose(1, 0, 2)], axis=1)
+    real = np.where((np.arange(watch, steps + 1) > run.lengths[:, None])[..., None], np.nan, real)
     imagined = imagined_paths(model, states, actions)
     return Dreams(model, watched, states, actions, real, imagined, run.rewards[:, watch:])

@@ -10,7 +10,7 @@ from wmbook.arrays import Array
 from wmbook.controllers import MPC
 from wmbook.episodes import evaluate, pick_starts
 from wmbook.experiments.latency import latency
-from wmbook.protocols import Environment, Model, Planner
+from wmbook.protocols import SEED, Environment, Model, Planner
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ def frontiers(
     starts: ArrayLike | None = None,
     episodes: int | None = None,
     steps: int | None = None,
-    seed: int = 110,
+    seed: int = SEED,
 ) -> dict[str, Frontier]:
     """Run and time every size of each named planner, on the same starts."""
     pick_starts(world, starts, episodes)

@@ -11,8 +11,9 @@ from wmbook import checks
 from wmbook.arrays import Array, one_thread
 from wmbook.controllers import MPC
 from wmbook.episodes import pick_starts
+from wmbook.jobs import finish
 from wmbook.planners.base import Search
-from wmbook.protocols import LearnedModel, Model, Planner, Problem, Simulator, finish
+from wmbook.protocols import SEED, LearnedModel, Model, Planner, Problem, Simulator
 from wmbook.rollout import imagined_paths, infer
 from wmbook.streams import Streams
 
@@ -51,15 +52,13 @@ class Spy:
 
 
 def decision(
-    world: Simulator, controller: MPC, start: ArrayLike, repeats: int = 1, seed: int = 110
+    world: Simulator, controller: MPC, start: ArrayLike, seed: int = SEED
 ) -> tuple[Array, Problem]:
-    """The model's state on first seeing `start`, and that decision posed `repeats` times."""
+    """The model's state on first seeing `start`, and the decision that it then faces."""
     states, model = pick_starts(world, np.atleast_2d(start), 1), controller.model
     if isinstance(model, LearnedModel):
         states = infer(model, world.decode(states)[:, None], [])[:, 0]
-    repeats, seed = checks.count("repeats", repeats, checks.MAX_EPISODES), checks.seed(seed)
-    rng = Streams.seeded(range(seed, seed + repeats))
-    return states, controller.problem(world, states.repeat(repeats, axis=0), rng, {})
+    return states, controller.problem(world, states, Streams.seeded([checks.seed(seed)]), {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +71,12 @@ class Trace:
 
     @property
     def scores(self) -> Array:
-        """(iterations, K)."""
-        return np.array([iteration.scores[0] for iteration in self.iterations])
+        """(iterations, K). Where a population is smaller than the largest, NaN fills the row."""
+        rows = [iteration.scores[0] for iteration in self.iterations]
+        table = np.full((len(rows), max(map(len, rows))), np.nan)
+        for place, row in zip(table, rows, strict=True):
+            place[: len(row)] = row
+        return table
 
     @property
     def spread(self) -> Array:
@@ -92,16 +95,23 @@ def trace(
     start: ArrayLike,
     *,
     discount: float = 1.0,
-    seed: int = 110,
+    seed: int = SEED,
 ) -> Trace:
     """Run a built-in planner once from `start`, and keep every iteration."""
     return finish(tracing(world, model, planner, start, discount, seed))
 
 
 def tracing(
-    world: Simulator, model: Model, planner: Search, start: ArrayLike, discount: float, seed: int
+    world: Simulator,
+    model: Model,
+    planner: Search,
+    start: ArrayLike,
+    discount: float = 1.0,
+    seed: int = SEED,
 ) -> Generator[tuple[float, None], None, Trace]:
     """`trace`, as a job that pauses after each iteration."""
+    if not hasattr(planner, "iterate"):
+        raise ValueError(f"{planner!r} shows no iterations. Wrap it in wm.Spy to see its plans.")
     state, problem = decision(world, MPC(model, planner, discount), start, seed=seed)
     search, iterations, rounds = planner.iterate(problem), [], getattr(planner, "iterations", 1)
     for i in range(rounds):

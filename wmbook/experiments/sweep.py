@@ -10,22 +10,15 @@ from numpy.typing import ArrayLike
 
 from wmbook import checks, protocols
 from wmbook.arrays import Array
+from wmbook.callbacks import Function
 from wmbook.controllers import MPC
-from wmbook.episodes import check_run, pick_starts, play
+from wmbook.episodes import check_run, evaluate, pick_starts
 from wmbook.experiments import tasks
 from wmbook.experiments.sweep_result import Sweep
 from wmbook.files import versions
+from wmbook.jobs import relay
 from wmbook.planners.shooting import RandomShooting
-from wmbook.protocols import (
-    Controller,
-    Environment,
-    Function,
-    LearnedModel,
-    Model,
-    Planner,
-    finish,
-    relay,
-)
+from wmbook.protocols import SEED, Controller, Environment, LearnedModel, Model, Planner
 from wmbook.results import Run
 
 HORIZONS = (2, 5, 10, 20, 40)
@@ -46,7 +39,7 @@ def horizon_sweep(
     starts: ArrayLike | None = None,
     episodes: int | None = None,
     steps: int | None = None,
-    seed: int = 110,
+    seed: int = SEED,
     executor: Executor | None = None,
     progress: bool | None = None,
 ) -> Sweep:
@@ -58,7 +51,9 @@ def horizon_sweep(
     """
     planners = sized(planner, horizons, budget, candidates, _cost(models))
     first = pick_starts(world, starts, episodes)
-    work = Work(world, models, planners, first, discount, terminal_value, baseline, steps, seed)
+    work = Work(world, models, planners, first, discount, terminal_value, steps, seed)
+    if baseline is not None:
+        work.compare_with(baseline, evaluate(world, baseline, starts=first, steps=steps, seed=seed))
     return work.result(tasks.run_all(work.tasks, executor, progress))
 
 
@@ -73,9 +68,8 @@ class Work:
         starts: Array,
         discount: float = 1.0,
         terminal_value: Function | None = None,
-        baseline: Controller | None = None,
         steps: int | None = None,
-        seed: int = 110,
+        seed: int = SEED,
     ) -> None:
         self.cost = _cost(models)
         self.models, self.planners = {str(name): m for name, m in models.items()}, planners
@@ -91,22 +85,22 @@ class Work:
                 parts = tasks.split(world, controller, starts, steps, seed)
                 self.tasks += parts
                 self.places += [(i, name)] * len(parts)
-        self.baseline = (
-            None if baseline is None else finish(play(world, baseline, starts, steps, seed))
-        )
-        self.baseline_name = "" if baseline is None else type(baseline).__name__
-        self.settings = {
+        self.baseline: tuple[Run | None, str] = None, ""
+        self.settings: dict[str, Any] = {
             "world": repr(world),
             "models": {name: repr(model) for name, model in self.models.items()},
             "planners": [repr(planner) for planner in planners],
             "discount": discount,
             "terminal_value": _name(terminal_value),
-            "baseline": baseline and repr(baseline),
+            "baseline": None,
             "episodes": len(starts),
             "steps": steps,
             "seed": seed,
             "versions": versions(),
         }
+
+    def compare_with(self, baseline: Controller, run: Run) -> None:
+        self.baseline, self.settings["baseline"] = (run, type(baseline).__name__), repr(baseline)
 
     def result(self, done: list[Run]) -> Sweep:
         """The sweep so far, from the runs of all tasks up to the end of some horizon."""
@@ -120,8 +114,7 @@ class Work:
         ]
         horizons, candidates, budgets = np.array(sizes).T
         learned = frozenset(k for k, m in self.models.items() if isinstance(m, LearnedModel))
-        rest = self.baseline, self.baseline_name, self.settings
-        return Sweep(horizons, candidates, budgets, runs, learned, *rest)
+        return Sweep(horizons, candidates, budgets, runs, learned, *self.baseline, self.settings)
 
     def job(self) -> Generator[tuple[float, Sweep | None], None, Sweep]:
         """Run it here and now. Yields the share done, and the horizons finished so far."""

@@ -26,7 +26,7 @@ class Sweep(Tabular):
 
     horizons: Array
     candidates: Array  # K at each horizon
-    budgets: Array  # imagined steps really spent per decision, at each horizon
+    budgets: Array  # imagined steps that K buys per decision, at each horizon
     runs: dict[str, list[Run]]  # for each model, one run per horizon
     learned: frozenset[str]  # the names of the models that are not oracles
     baseline: Run | None = None
@@ -40,7 +40,7 @@ class Sweep(Tabular):
 
     def best(self, name: str) -> int:
         """The horizon with the highest mean return."""
-        return int(self.horizons[self.returns[name].mean(axis=1).argmax()])
+        return int(self.horizons[self.returns[str(name)].mean(axis=1).argmax()])
 
     def intervals(self, name: str) -> Interval:
         """Mean returns with paired margins.
@@ -48,7 +48,7 @@ class Sweep(Tabular):
         Each margin is that of the start-by-start difference from the baseline or, with no
         baseline, from the model's best horizon. An interval clear of that line differs from it.
         """
-        returns = self.returns[name]
+        returns = self.returns[str(name)]
         means = returns.mean(axis=1)
         reference = returns[means.argmax()] if self.baseline is None else self.baseline.returns
         return Interval(means, interval(returns - reference).margin)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from wmbook.arrays import Array
 from wmbook.controllers import MPC
 from wmbook.episodes import play
+from wmbook.jobs import Job, finish
 from wmbook.progress import bar
-from wmbook.protocols import Environment, Job, finish
+from wmbook.protocols import Environment
 from wmbook.results import Run
 
 # In imagined steps. A task cannot be stopped once it runs, so it is kept to about a second.

@@ -41,6 +41,8 @@ def curves(
 
     `log` lists the logarithmic axes. `level` is a named horizontal line.
     """
+    if not isinstance(log, str):
+        raise ValueError(f"log={log!r} will not do. Name the axes: 'x', 'y' or 'xy'.")
     xs = np.asarray(x)
     samples = np.shape(next(iter(next(iter(panels.values())).values())))[-1]
     plot = Plot(alt, caption=f"Means, with 95% intervals over {samples} {over}.")

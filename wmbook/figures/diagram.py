@@ -11,7 +11,7 @@ def latent_model() -> Plot:
         height=2.9,
     )
     (ax,) = plot.panels([""])
-    ax.set(xlim=(-0.45, 4.5), ylim=(-1.3, 1.55))
+    ax.set(xlim=(-0.45, 4.5), ylim=(-1.3, 1.1))
     ax.axis("off")
     seen, dreamt = STYLES["learned"]["color"], STYLES["imagined"]["color"]
 
@@ -40,5 +40,4 @@ def latent_model() -> Plot:
     text(0.5, -0.62, "observations\ngo in", MUTED, 10)
     text(1, 0.9, "Filtering: the past, eyes open", seen)
     text(3.5, 0.9, "Imagining: the future, eyes shut", dreamt)
-    ax.set_ylim(-1.3, 1.1)
     return plot

@@ -21,32 +21,36 @@ from wmbook.figures.style import (
 )
 from wmbook.results import Run
 
+SHOWN = 8  # episodes
 
-def looks(sweep: Sweep) -> dict[str, Style]:
+
+def looks(*sweeps: Sweep) -> dict[str, Style]:
     """What the legend shows."""
-    baseline = {f"{sweep.baseline_name} baseline": {**STYLES["baseline"], "marker": ""}}
-    return styles(sweep.runs) | (baseline if sweep.baseline else {})
+    key = styles(dict.fromkeys(name for sweep in sweeps for name in sweep.runs))
+    if baselines := sorted({sweep.baseline_name for sweep in sweeps if sweep.baseline}):
+        key[f"{' or '.join(baselines)} baseline"] = {**STYLES["baseline"], "marker": ""}
+    return key
 
 
-def caption(sweep: Sweep) -> str:
-    starts = next(iter(sweep.returns.values())).shape[1]
-    reference = sweep.baseline_name or "the best H"
+def caption(*sweeps: Sweep) -> str:
+    starts = " or ".join(dict.fromkeys(str(r.shape[1]) for s in sweeps for r in s.returns.values()))
+    reference = " or ".join(dict.fromkeys(s.baseline_name or "the best H" for s in sweeps))
     return f"Means of {starts} starts; 95% bands, paired with {reference}"
 
 
-def returns(ax: Axes, sweep: Sweep) -> None:
-    for i, (name, look) in enumerate(styles(sweep.runs).items()):
+def returns(ax: Axes, sweep: Sweep, key: Mapping[str, Style]) -> None:
+    for i, name in enumerate(sweep.runs):
         # Curves often coincide, so the first is drawn heavier and shows round the others.
-        band(ax, sweep.horizons, sweep.intervals(name), look, markersize=4 if i else 8.5)
+        band(ax, sweep.horizons, sweep.intervals(name), key[name], markersize=4 if i else 8.5)
     if sweep.baseline is not None:
         ends = [sweep.horizons.min(), sweep.horizons.max()]
         line(ax, ends, [sweep.baseline.returns.mean()] * 2, STYLES["baseline"], marker="")
 
 
-def timelines(ax: Axes, run: Run, style: Style, most: int = 8) -> None:
+def timelines(ax: Axes, run: Run, style: Style) -> None:
     """The first coordinate of the state through time, for the first few episodes."""
-    x, lengths = run.states[:most, :, 0], run.lengths[:most]
-    steps, ended = np.arange(x.shape[1]), run.terminated[:most]
+    x, lengths = run.states[:SHOWN, :, 0], run.lengths[:SHOWN]
+    steps, ended = np.arange(x.shape[1]), run.terminated[:SHOWN]
     bundle(ax, steps, np.where(steps <= lengths[:, None], x, np.nan), style, linewidth=1.2)
     if ended.any():
         dots(ax, lengths[ended], x[ended, -1], STYLES["real"], markersize=4)
@@ -54,11 +58,11 @@ def timelines(ax: Axes, run: Run, style: Style, most: int = 8) -> None:
 
 def sweeps(panels: Mapping[str, Sweep], *, alt: str = "") -> Plot:
     """Sweeps side by side, on one scale."""
-    first = next(iter(panels.values()))
-    names = " and ".join(map(str, first.runs))
-    plot = Plot(alt or f"Mean return against planning horizon for {names}.", 3.8, caption(first))
+    key = looks(*panels.values())
+    alt = alt or f"Mean return against planning horizon for {' and '.join(key)}."
+    plot = Plot(alt, 3.8, caption(*panels.values()))
     for ax, sweep in zip(plot.panels(panels, sharey=True), panels.values(), strict=True):
-        returns(ax, sweep)
+        returns(ax, sweep, key)
         log_x(ax, sweep.horizons)
         k = f"K = {sweep.candidates[0]}"
         if np.ptp(sweep.candidates):
@@ -66,14 +70,14 @@ def sweeps(panels: Mapping[str, Sweep], *, alt: str = "") -> Plot:
             ax.set_xticklabels([f"{h}\n({n})" for h, n in sizes])
         label(ax, f"horizon H ({k})", "real return" if ax is plot.axes[0] else "")
         ax.autoscale_view()
-    plot.key(looks(first))
+    plot.key(key)
     return plot
 
 
 def episodes(panels: Mapping[str, Mapping[str, Run]], *, ylabel: str, alt: str) -> Plot:
     """The first coordinate of the state through time, for named runs in titled panels."""
     ended = any(run.terminated.any() for runs in panels.values() for run in runs.values())
-    caption = "One line for each of the first 8 starts." + " A dot is an early end." * ended
+    caption = f"One line for each of the first {SHOWN} starts." + " A dot is an early end." * ended
     plot = Plot(alt, height=2.8, caption=caption)
     key = styles(dict.fromkeys(name for runs in panels.values() for name in runs))
     for ax, runs in zip(plot.panels(panels, sharey=True), panels.values(), strict=True):
@@ -82,4 +86,6 @@ def episodes(panels: Mapping[str, Mapping[str, Run]], *, ylabel: str, alt: str) 
             timelines(ax, run, key[name] | {"linestyle": "-"} if len(key) == 1 else key[name])
         label(ax, "step t", ylabel if ax is plot.axes[0] else "")
         ax.autoscale_view()
+    if len(key) > 1:
+        plot.key({name: look | {"marker": ""} for name, look in key.items()})
     return plot

@@ -1,6 +1,7 @@
 """What a larger search buys."""
 
 from collections.abc import Mapping
+from itertools import cycle
 
 import numpy as np
 from matplotlib.colors import LogNorm
@@ -33,7 +34,7 @@ def budget_map(
         text = f"{mean:.2f} ± {estimate.margin[i, j]:.2f}"
         ground = {"facecolor": "white", "alpha": 0.85, "edgecolor": "none", "pad": 1}
         ax.text(x[j], y[i], text, ha="center", va="center", weight=weight, size=9.5, bbox=ground)
-    dashes = ["-", "--", ":", "-."]
+    dashes = cycle(["-", "--", ":", "-."])
     looks = {}
     for budget, dash in zip(np.asarray(budgets), dashes, strict=False):
         looks[f"K·H = {budget:,}"] = look = {"color": INK, "linestyle": dash, "linewidth": 1.2}

@@ -16,7 +16,8 @@ from wmbook.figures.style import STYLES, Plot, dots, label, line, ring
 from wmbook.labs import controls
 from wmbook.labs.controls import Control, Settings
 from wmbook.labs.dreaming import Steer
-from wmbook.labs.lab import Experiment, Lab, quietly
+from wmbook.labs.lab import Lab
+from wmbook.labs.worker import Experiment, quietly
 from wmbook.planners.cem import CEM
 from wmbook.protocols import LearnedModel
 from wmbook.results import Run
@@ -37,7 +38,7 @@ class Film(Steer):
 
     def frame(self, plot: Plot) -> None:
         film, errors = plot.subplots(2, height_ratios=[2, 1])
-        strip_axes(film, ["real", "dreamed"], self.DEPTHS, "")
+        strip_axes(film, ["real", "imagined"], self.DEPTHS, "")
         errors.set(xlim=(-1.5, 22.5), ylim=(0, 1.5), xticks=self.DEPTHS)
         errors.spines[["top", "right"]].set_visible(False)
         label(errors, "steps imagined", "distance")
@@ -48,7 +49,7 @@ class Film(Steer):
 
     def describe(self, s: Settings, result: Dreams) -> str:
         return (
-            f"At the last frame, the dreamed puck is {self.outline(s, result)[1][1][-1]:.2f} off."
+            f"At the last frame, the imagined puck is {self.outline(s, result)[1][1][-1]:.2f} off."
         )
 
     def outline(self, s: Settings, result: Dreams) -> dict[int, tuple[Array, Array]]:
@@ -87,9 +88,8 @@ class Blackout(Lab):
     def experiment(self, s: Settings) -> Experiment:
         agent = MPC(self.model, CEM(s["horizon"], s["candidates"], 3))
         shoves, dark = {6: [0, 0, -s["shove"], 0]}, range(self.FROM, self.FROM + s["dark"])
-        run = yield from quietly(
-            play(self.puck, agent, np.array([self.START]), 30, 110, shoves, dark)
-        )
+        job = play(self.puck, agent, np.array([self.START]), shoves=shoves, blackout=dark)
+        run = yield from quietly(job)
         return Darkness(run, self.model.decode(infer(self.model, run.observations, run.actions)[0]))
 
     def frame(self, plot: Plot) -> None:
@@ -98,7 +98,7 @@ class Blackout(Lab):
         strip_axes(right, [""], ["the camera", "the model's picture"], "at the ringed step")
         key = {
             "real": STYLES["real"],
-            "believed": STYLES["imagined"],
+            "imagined": STYLES["imagined"],
             "in the dark": STYLES["real"] | {"linestyle": "none"},
         }
         plot.key(key | {"real": STYLES["real"] | {"marker": ""}})

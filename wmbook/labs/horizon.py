@@ -10,16 +10,17 @@ from numpy.typing import ArrayLike
 
 from wmbook import protocols
 from wmbook.arrays import Array
-from wmbook.episodes import pick_starts
+from wmbook.episodes import evaluate, pick_starts
 from wmbook.experiments.sweep import Template, Work, sized
 from wmbook.experiments.sweep_result import Sweep
 from wmbook.figures import horizon as drawing
 from wmbook.figures.style import FAINT, Plot, label, log_x, ring, styles
 from wmbook.labs import controls
 from wmbook.labs.controls import Control, Settings
-from wmbook.labs.lab import Experiment, Lab
+from wmbook.labs.lab import Lab
+from wmbook.labs.worker import Experiment
 from wmbook.planners.shooting import RandomShooting
-from wmbook.protocols import Controller, Environment, Model
+from wmbook.protocols import SEED, Controller, Environment, Model
 
 HORIZONS = (2, 3, 5, 7, 10, 20, 40)
 
@@ -52,11 +53,15 @@ class Horizon(Lab):
         starts: ArrayLike | None = None,
         episodes: int | None = None,
         steps: int | None = None,
-        seed: int = 110,
+        seed: int = SEED,
         **settings: Any,
     ) -> None:
-        self.world, self.models, self.baseline, self.planner = world, models, baseline, planner
-        self.starts, self.steps, self.seed = pick_starts(world, starts, episodes), steps, seed
+        self.world, self.models, self.planner = world, models, planner
+        self.episodes: dict[str, Any] = {"steps": steps, "seed": seed}
+        self.episodes["starts"] = pick_starts(world, starts, episodes)
+        self.baseline = None  # no slider changes it, so it is played once
+        if baseline is not None:
+            self.baseline = baseline, evaluate(world, baseline, **self.episodes)
         super().__init__(**settings)
         self.first: Sweep = self.result  # sets the scale of the axes
 
@@ -65,18 +70,20 @@ class Horizon(Lab):
         if s["fixed"] != "K":
             budget = protocols.budget(planners[HORIZONS.index(controls.ANCHOR)])
             planners = sized(self.planner, HORIZONS, budget, None)
-        rest = s["discount"], None, self.baseline, self.steps, self.seed
-        return Work(self.world, self.models, planners, self.starts, *rest).job()
+        work = Work(self.world, self.models, planners, discount=s["discount"], **self.episodes)
+        if self.baseline is not None:
+            work.compare_with(*self.baseline)
+        return work.job()
 
     def frame(self, plot: Plot) -> None:
         left, right = plot.panels(["", ""], width_ratios=[3, 2])
         left.set_title(drawing.caption(self.first), fontsize=10.5)
-        right.set_title("8 episodes at the ringed H", fontsize=10.5)
+        right.set_title(f"{drawing.SHOWN} episodes at the ringed H", fontsize=10.5)
         log_x(left, HORIZONS)
         left.set_xlim(1.75, 46)
         label(left, "horizon H", "real return")
         self._scale(left)
-        x = np.array([run.states[:8, :, 0] for runs in self.first.runs.values() for run in runs])
+        x = np.array([r.states[: drawing.SHOWN, :, 0] for v in self.first.runs.values() for r in v])
         margin = 0.25 * np.ptp(x) or 1.0
         right.set(xlim=(0, x.shape[2] - 1), ylim=(x.min() - margin, x.max() + margin))
         right.grid(axis="y", color=FAINT)
@@ -102,7 +109,7 @@ class Horizon(Lab):
         ax.grid(axis="y", color=FAINT)
 
     def draw(self, axes: list[Axes], s: Settings, result: Sweep) -> None:
-        drawing.returns(axes[0], result)
+        drawing.returns(axes[0], result, drawing.looks(result))
         i = HORIZONS.index(s["horizon"])
         if i < len(result.horizons):
             for name, look in styles(result.runs).items():

@@ -4,11 +4,11 @@ import asyncio
 import math
 import time
 from abc import ABC, abstractmethod
-from collections import OrderedDict
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from IPython.core.getipython import get_ipython
@@ -20,9 +20,7 @@ from wmbook.figures.canvas import Canvas
 from wmbook.figures.style import Plot, line
 from wmbook.labs.controls import Control, Settings
 from wmbook.labs.panel import Panel
-from wmbook.protocols import relay
-
-CACHED = 32  # finished results kept for going back
+from wmbook.labs.worker import Worker
 
 HEIGHT = 3.7  # inches
 
@@ -32,13 +30,6 @@ PAUSE = 0.005  # in which the kernel delivers slider events
 DELIVERY = 0.02  # in which a picture has the processor to itself on its way to the screen
 REFRESH = 0.15  # between pictures of progress
 REST = 0.2  # of stillness, after which a draft is replaced by the sharp picture
-
-Experiment = Generator[tuple[float, Any], None, Any]
-
-
-def quietly(job: Generator[Any, None, Any]) -> Experiment:
-    """A job as an experiment that shows its progress, but no partial results."""
-    return relay(job, lambda report: (report[0] if isinstance(report, tuple) else report, None))
 
 
 class Lab(ABC):
@@ -76,9 +67,7 @@ class Lab(ABC):
 
     def __init__(self, **settings: Any) -> None:
         self._settings = {name: control.default for name, control in self.controls.items()}
-        self._cache: OrderedDict[tuple, Any] = OrderedDict()
-        self._job: tuple[tuple, Experiment] | None = None
-        self._progress: tuple[float, Any] = 0.0, None
+        self._worker = Worker()
         self._pinned: tuple[Settings, Any] | None = None
         self._last: tuple[Settings, Any] | None = None  # the latest finished picture
         self._canvas: Canvas | None = None
@@ -88,7 +77,6 @@ class Lab(ABC):
         self._cells: set[str] = set()
         self._shell: Any = get_ipython()
         self._writing = False
-        self._began = self._took = 0.0  # of the latest experiment
         self._change(settings)
         self._initial = self.settings
         self._work(math.inf)
@@ -103,7 +91,7 @@ class Lab(ABC):
     def result(self) -> Any:
         """The finished numbers for the current settings."""
         self._work(math.inf)
-        return self._cache[self._key]
+        return self._worker.results[self._key]
 
     @property
     def figure(self) -> Plot:
@@ -135,7 +123,7 @@ class Lab(ABC):
 
     def save(self, path: str | PathLike) -> None:
         """Write the picture as PNG, PDF or SVG, going by the file's ending."""
-        self.figure.savefig(path)
+        self.figure.savefig(Path(path).expanduser())
 
     @property
     def panel(self) -> Panel:
@@ -161,10 +149,9 @@ class Lab(ABC):
             self._panel.close()
         if self._cells:
             self._shell.events.unregister("pre_run_cell", self._cell_will_run)
-        self._panel = self._canvas = self._job = self._last = None
-        self._progress = 0.0, None
+        self._panel = self._canvas = self._last = None
+        self._worker = Worker()
         self._cells.clear()
-        self._cache.clear()
 
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={value!r}" for name, value in self._settings.items())
@@ -236,30 +223,7 @@ class Lab(ABC):
             self._writing = False
 
     def _work(self, seconds: float) -> bool:
-        """Advance the experiment for about this long. True once its result is in the cache."""
-        key, deadline = self._key, time.perf_counter() + seconds
-        if key in self._cache:
-            self._cache.move_to_end(key)
-            return True
-        if self._job is None or self._job[0] != key:
-            self._job, self._progress = (key, self._steps(self.settings)), (0.0, None)
-            self._began = time.perf_counter()
-        # An error or an interrupt kills the generator, so it is only put back after a clean slice.
-        job, self._job = self._job, None
-        try:
-            while time.perf_counter() < deadline:
-                self._progress = next(job[1])
-        except StopIteration as end:
-            self._cache[key], self._took = end.value, time.perf_counter() - self._began
-            if len(self._cache) > CACHED:
-                self._cache.popitem(last=False)
-            return True
-        self._job = job
-        return False
-
-    def _steps(self, s: Settings) -> Experiment:
-        result = self.experiment(s)
-        return (yield from result) if isinstance(result, Generator) else result
+        return self._worker.work(self._key, partial(self.experiment, self.settings), seconds)
 
     def _show(self, wait: bool = False) -> None:
         self._cancel()
@@ -279,7 +243,7 @@ class Lab(ABC):
     async def _follow(self) -> None:
         """Work in slices, with a draft after the first, after the last, and some between."""
         # A quick experiment is worth waiting for. A slow one is acknowledged first.
-        seconds, painted = QUICK if self._took < QUICK else 0.0, -math.inf
+        seconds, painted = QUICK if self._worker.took < QUICK else 0.0, -math.inf
         with suppress(Exception), self._reporting():  # a task has no caller to tell
             while not self._work(seconds):
                 if time.perf_counter() - painted > REFRESH:
@@ -307,8 +271,8 @@ class Lab(ABC):
     def _publish(self, draft: bool = False) -> Canvas:
         if self._canvas is None:
             self._canvas = Canvas(self._plot(HEIGHT))
-        canvas, finished = self._canvas, self._key in self._cache
-        share, result = (None, self._cache[self._key]) if finished else self._progress
+        canvas, finished = self._canvas, self._key in self._worker.results
+        share, result = (None, self.result) if finished else self._worker.progress
         canvas.paint(partial(self._draw, canvas.plot.axes, result), share)
         if finished:
             self._last = self.settings, result

@@ -15,7 +15,8 @@ from wmbook.figures.arenas import paths
 from wmbook.figures.style import LEVEL, STYLES, Plot, dots, label, line
 from wmbook.labs import controls
 from wmbook.labs.controls import Control, Settings
-from wmbook.labs.lab import Experiment, Lab
+from wmbook.labs.lab import Lab
+from wmbook.labs.worker import Experiment
 from wmbook.models.ensemble import Ensemble
 from wmbook.planners.icem import ICEM
 from wmbook.protocols import LearnedModel
@@ -66,12 +67,12 @@ class Exploit(Lab):
 
     def experiment(self, s: Settings) -> Experiment:
         (planning, model), planner = self.models(s), ICEM(s["horizon"], s["candidates"], 4)
-        trace = yield from tracing(self.spring, planning, planner, START, s["discount"], 110)
+        trace = yield from tracing(self.spring, planning, planner, START, s["discount"])
         plan = trace.iterations[-1].answer
         actions = plan[0].astype(trace.state.dtype)
         states = np.concatenate(list(unroll(model, trace.state, actions[:, None])))
         real = evaluate(self.spring, Replay(plan), starts=[START], steps=s["horizon"])
-        return Promise(model.decode(states), model.reward(states[:-1], actions), real)
+        return Promise(model.decode(states), model.advance(states[:-1], actions)[1], real)
 
     def frame(self, plot: Plot) -> None:
         left, right = plot.panels(["", ""])

@@ -16,7 +16,8 @@ from wmbook.figures.arenas import DRAWN
 from wmbook.figures.style import FAINT, STYLES, Plot, band, bundle, label, line, log_x, log_y, ring
 from wmbook.labs import controls
 from wmbook.labs.controls import Control, Settings
-from wmbook.labs.lab import Experiment, Lab, quietly
+from wmbook.labs.lab import Lab
+from wmbook.labs.worker import Experiment, quietly
 from wmbook.planners.cem import CEM
 from wmbook.planners.gradient import GradientShooting
 from wmbook.planners.icem import ICEM, coloured
@@ -58,7 +59,7 @@ class Plans(Lab):
 
     def experiment(self, s: Settings) -> Experiment:
         planner = self.PLANNERS[s["planner"]](s["horizon"], s["candidates"], self.ROUNDS)
-        trace = yield from tracing(self.spring, self.spring, planner, self.START, 1.0, 110)
+        trace = yield from tracing(self.spring, self.spring, planner, self.START)
         plans = np.concatenate([self.best[s["horizon"]], *(i.answer for i in trace.iterations)])
         scores = score(self.spring, self.START, plans)
         spent = budget(planner) // self.ROUNDS * np.arange(1, self.ROUNDS + 1)
@@ -71,7 +72,7 @@ class Plans(Lab):
         log_x(right, [10, 1000, 100_000])
         log_y(right)
         right.set(xlim=(2, 3e5), ylim=(1e-6, 30), yticks=[1e-5, 1e-3, 0.1, 10])
-        label(right, "budget so far", "J below the best plan's")
+        label(right, "budget so far", "gap to the best plan's J")
         key = {
             f"candidates (up to {DRAWN // 4} drawn)": "candidates",
             "the answer so far": "imagined",
@@ -93,9 +94,8 @@ class Plans(Lab):
 
     def describe(self, s: Settings, result: Convergence) -> str:
         i = s["shown"] - 1
-        return (
-            f"Budget so far {result.spent[i]:,}: J is {max(result.gaps[i], 0):.4f} below the best."
-        )
+        gap = max(result.gaps[i], 0)
+        return f"{s['planner']}, at a budget of {result.spent[i]:,}: J is {gap:.4f} below the best."
 
     def outline(self, s: Settings, result: Convergence) -> dict[int, tuple[Array, Array]]:
         return {1: (result.spent, np.maximum(result.gaps, 1e-9))}

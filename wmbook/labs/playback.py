@@ -15,7 +15,8 @@ from wmbook.figures.arenas import paths, walls
 from wmbook.figures.style import LEVEL, STYLES, Plot, label, line, ring
 from wmbook.labs import controls
 from wmbook.labs.controls import Control, Settings
-from wmbook.labs.lab import Experiment, Lab, quietly
+from wmbook.labs.lab import Lab
+from wmbook.labs.worker import Experiment, quietly
 from wmbook.planners.cem import CEM
 from wmbook.protocols import LearnedModel, Model
 from wmbook.results import Run

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from wmbook.arrays import Array
+from wmbook.callbacks import Function
 from wmbook.controllers import MPC
 from wmbook.episodes import play
 from wmbook.experiments.intervals import interval
@@ -28,9 +29,10 @@ from wmbook.figures.style import (
 )
 from wmbook.labs import controls
 from wmbook.labs.controls import Control, Settings
-from wmbook.labs.lab import Experiment, Lab, quietly
+from wmbook.labs.lab import Lab
+from wmbook.labs.worker import Experiment, quietly
 from wmbook.planners.shooting import RandomShooting
-from wmbook.protocols import Function, Model
+from wmbook.protocols import Model
 from wmbook.results import Run
 from wmbook.worlds.pendulum import Pendulum
 from wmbook.worlds.spring import Spring

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from numpy.typing import ArrayLike
 
 from wmbook.arrays import Array, one_thread
 from wmbook.controllers import MPC
@@ -14,7 +13,8 @@ from wmbook.figures.arenas import DRAWN, SEARCH_KEY, population, walls
 from wmbook.figures.style import STYLES, Plot, bundle, dots, label, line, ring
 from wmbook.labs import controls
 from wmbook.labs.controls import Control, Settings
-from wmbook.labs.lab import Experiment, Lab
+from wmbook.labs.lab import Lab
+from wmbook.labs.worker import Experiment
 from wmbook.planners.cem import CEM
 from wmbook.planners.shooting import RandomShooting
 from wmbook.protocols import Model
@@ -26,6 +26,7 @@ from wmbook.worlds.spring import Spring
 class Search(Lab):
     """Step through the iterations of CEM. The result is a `Trace`."""
 
+    START = -0.6, -0.4, 0, 0
     controls = {
         "shown": Control("show iteration", range(1, 11), 1, "player", view_only=True),
         "horizon": controls.horizon([1, 2, 3, 5, 7, 10, 15, 20], 10),
@@ -50,10 +51,8 @@ class Search(Lab):
     }
     alt = "One iteration of CEM on the arena, and how the population's scores rise with each."
 
-    def __init__(
-        self, puck: Puck, model: Model, start: ArrayLike = (-0.6, -0.4, 0, 0), **settings: Any
-    ) -> None:
-        self.puck, self.model, self.start = puck, model, start
+    def __init__(self, puck: Puck, model: Model, **settings: Any) -> None:
+        self.puck, self.model = puck, model
         super().__init__(**settings)
 
     def reconcile(self, s: Settings, moved: Settings) -> None:
@@ -67,7 +66,7 @@ class Search(Lab):
 
     def experiment(self, s: Settings) -> Experiment:
         planner = CEM(**{k: v for k, v in s.items() if k not in ("shown", "discount")})
-        return tracing(self.puck, self.model, planner, self.start, s["discount"], 110)
+        return tracing(self.puck, self.model, planner, self.START, s["discount"])
 
     def frame(self, plot: Plot) -> None:
         left, right = plot.panels(["", ""])
@@ -88,10 +87,10 @@ class Search(Lab):
         ring(axes[1], s["shown"], ranked[s["shown"] - 1, -1])
 
     def describe(self, s: Settings, result: Trace) -> str:
-        i = s["shown"] - 1
+        now = result.iterations[s["shown"] - 1]
         return (
-            f"Iteration {i + 1} of {s['iterations']}: best J = {result.scores[i].max():.2f}, "
-            f"refitted std = {result.spread[i]:.3f}."
+            f"Iteration {s['shown']} of {s['iterations']}: best J = {now.scores.max():.2f}, "
+            f"refitted std = {now.std.mean():.3f}."
         )
 
     def outline(self, s: Settings, result: Trace) -> dict[int, tuple[Array, Array]]:
@@ -114,6 +113,7 @@ class Shots:
 class Shooting(Lab):
     """One decision of random shooting on the Spring. The result is a `Shots`."""
 
+    START = 0.8, 0.0
     controls = {
         "horizon": controls.horizon([1, 2, 3, 5, 7, 10, 15, 20, 30, 40], 20),
         "candidates": controls.candidates(4, 1024, 32),
@@ -128,16 +128,14 @@ class Shooting(Lab):
     }
     alt = "The imagined paths of random plans, and each plan's rank against its first action."
 
-    def __init__(
-        self, spring: Spring, model: Model, start: ArrayLike = (0.8, 0.0), **settings: Any
-    ) -> None:
-        self.spring, self.model, self.start = spring, model, start
+    def __init__(self, spring: Spring, model: Model, **settings: Any) -> None:
+        self.spring, self.model = spring, model
         super().__init__(**settings)
 
     def experiment(self, s: Settings) -> Shots:
         spy = Spy(RandomShooting(s["horizon"], s["candidates"]))
         controller = MPC(self.model, spy, s["discount"])
-        state, problem = decision(self.spring, controller, self.start, seed=s["seed"])
+        state, problem = decision(self.spring, controller, self.START, seed=s["seed"])
         with one_thread():
             winner = spy.plan(problem)
         plans = spy.populations[0][0]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wmbook import checks
-from wmbook.arrays import Array, join
+from wmbook.arrays import Array, join, taking_lists
 from wmbook.protocols import LearnedModel
 
 
@@ -64,6 +64,7 @@ class Ensemble(LearnedModel):
     def ended(self, states: Array) -> Array:
         return np.mean([m.ended(s) for m, s in self._each(states) if m.can_end], axis=0) >= 0.5
 
+    @taking_lists
     def disagreement(self, states: Array) -> Array:
         """The root-mean-square distance of the members' observations from their mean, (N,)."""
         seen = [m.decode(s) for m, s in self._each(states)]

@@ -75,10 +75,8 @@ def loss(
     earned, care = rewards.ravel(), care.ravel()
     # Pictures are dear to draw, so only the two ends of a dream are drawn, and count for more.
     pictures, depth = model.observation_size >= IMAGE, min(depth, len(actions))
-    total, dream = (
-        (DRAWING if pictures else 1) * mean_square(model.decode(filtered) - seen),
-        filtered,
-    )
+    total = (DRAWING if pictures else 1) * mean_square(model.decode(filtered) - seen)
+    dream = filtered
     for d in range(depth):
         now, then = slice(d * batch, None), slice((d + 1) * batch, None)
         dream = model.step(dream[:-batch], taken[now])
@@ -94,15 +92,15 @@ def loss(
     return total
 
 
-def _care(rewards: Array) -> Array:
+def _care(rewards: Array, real: Array) -> Array:
     """Weights with mean 1 that favour high rewards.
 
     A planner heads for the best rewards, which random play seldom meets. With equal weights the
     reward head blurs that peak, and the agent settles beside the goal instead of on it.
     """
-    share_as_good = 1 - np.searchsorted(np.sort(rewards, axis=None), rewards) / rewards.size
+    share_as_good = 1 - np.searchsorted(np.sort(rewards[real]), rewards) / real.sum()
     care = (share_as_good + 0.002) ** -0.75
-    return (care / care.mean()).astype(np.float32)
+    return (care / care[real].mean()).astype(np.float32)
 
 
 def fit_latent(
@@ -111,15 +109,15 @@ def fit_latent(
     """Train all four networks together on random windows, imagining `depth` steps ahead."""
     check_data(data, endings=False)
     depth = checks.count("depth", depth, WINDOW)
-    rng = np.random.default_rng(checks.seed(seed))
-    observations, o_mean, o_scale = nn.standardize(data.observations)
+    rng, real = np.random.default_rng(checks.seed(seed)), data.real
+    observations, o_mean, o_scale = nn.standardize(data.observations, np.c_[real[:, 0], real])
     if len(o_mean) >= IMAGE:
         observations /= DIMMING
         o_scale *= DIMMING
-    actions, a_mean, a_scale = nn.standardize(data.actions)
-    rewards, r_mean, r_scale = nn.standardize(data.rewards[..., None])
+    actions, a_mean, a_scale = nn.standardize(data.actions, real)
+    rewards, r_mean, r_scale = nn.standardize(data.rewards[..., None], real)
     seen, taken = len(o_mean), len(a_mean)
-    window, care = min(WINDOW, int(np.median(data.lengths))), _care(data.rewards)
+    window, care = min(WINDOW, int(np.median(data.lengths))), _care(data.rewards, real)
     long_enough = np.flatnonzero(data.lengths >= window)
 
     def batch_loss(weights: nn.Weights) -> Array:

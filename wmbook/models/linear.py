@@ -6,11 +6,11 @@ import numpy as np
 
 from wmbook import checks
 from wmbook.arrays import Array, join, one_thread
+from wmbook.callbacks import Function
 from wmbook.models.networks import affine
-from wmbook.models.training import check_data
-from wmbook.protocols import Function, LearnedModel
+from wmbook.models.training import check_data, check_reward
+from wmbook.protocols import LearnedModel
 from wmbook.results import Data
-from wmbook.worlds.custom import checked
 
 
 @dataclass(eq=False, repr=False)
@@ -61,9 +61,8 @@ def fit_linear(data: Data, *, history: int = 1, reward: Function | None = None) 
     inputs = np.concatenate([*past, taken[:, history - 1 :]], axis=2)[real[:, history - 1 :]]
     matrix = _least_squares(inputs, seen[:, history:][real[:, history - 1 :]])
     if reward is not None:
-        return LinearModel(matrix, history, data.reward_after, checked("reward", reward))
-    rewarded = (seen[:, 1:] if data.reward_after else seen[:, :-1])[real]
-    rule = _least_squares(_quadratic(rewarded, taken[real]).T, data.rewards[real][:, None])
+        return LinearModel(matrix, history, data.reward_after, check_reward(reward, data))
+    rule = _least_squares(_quadratic(data.rewarded, taken[real]).T, data.rewards[real][:, None])
     return LinearModel(matrix, history, data.reward_after, rule)
 
 

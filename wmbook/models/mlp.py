@@ -6,11 +6,11 @@ import numpy as np
 
 from wmbook import checks
 from wmbook.arrays import Array, plain
+from wmbook.callbacks import Function
 from wmbook.models import networks as nn
-from wmbook.models.training import Redraw, check_data, regress
-from wmbook.protocols import Function, LearnedModel
+from wmbook.models.training import Redraw, check_data, check_reward, regress
+from wmbook.protocols import LearnedModel
 from wmbook.results import Data
-from wmbook.worlds.custom import checked
 
 
 @dataclass(eq=False, repr=False)
@@ -68,15 +68,14 @@ def fit_mlp(
     made over up to `depth` − 1 earlier steps, and aims for the true next state all the same.
     """
     check_data(data)
-    reward = None if reward is None else checked("reward", reward)
+    reward = None if reward is None else check_reward(reward, data)
     real = data.real
     before, after = data.observations[:, :-1][real], data.observations[:, 1:][real]
     actions, rewards = data.actions[real], data.rewards[real]
 
     tasks = {"change": (np.c_[before, actions], after - before)}
     if reward is None:
-        rewarded = after if data.reward_after else before
-        tasks["reward"] = np.c_[rewarded, actions], rewards[:, None] - rewards.mean()
+        tasks["reward"] = np.c_[data.rewarded, actions], rewards[:, None] - rewards.mean()
     if data.terminated.any():
         # Endings are rare, so they are repeated until they are as common as the other steps.
         ends = (data.lengths.cumsum() - 1)[data.terminated]

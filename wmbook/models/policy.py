@@ -36,7 +36,14 @@ class Greedy:
         return self.choices[self.values(observations).argmax(axis=0)]
 
     def start(self, world: Environment, rng: Streams) -> Policy:
-        return lambda observations, states: self.act(observations)
+        seen = np.zeros(())
+
+        def policy(observations: Array, states: Array) -> Array:
+            nonlocal seen  # it has no model to imagine with, so in the dark it goes by what it saw
+            seen = np.where(np.isnan(observations), seen, observations)
+            return self.act(seen)
+
+        return policy
 
 
 def branches(
@@ -47,10 +54,8 @@ def branches(
     for _ in range(length):
         wild = rng.choice(policy.choices, len(states))
         actions = np.where(rng.random((len(states), 1)) < 0.3, wild, policy.act(states))
-        after = model.step(states, actions)
-        steps.append(
-            (states, actions, model.reward(after if model.reward_after else states, actions), after)
-        )
+        after, rewards = model.advance(states, actions)
+        steps.append((states, actions, rewards, after))
         states = after
     return [np.concatenate(part) for part in zip(*steps, strict=True)]
 
@@ -71,10 +76,8 @@ def fit_policy(
     check_data(data, endings=False)
     if data.actions.shape[2] != 1 or not isinstance(model, MLPModel | None):
         raise ValueError("fit_policy is a miniature. Use a world with one action, and wm.fit_mlp.")
-    rng, length = (
-        np.random.default_rng(checks.seed(seed)),
-        checks.count("length", length, checks.MAX_HORIZON),
-    )
+    rng = np.random.default_rng(checks.seed(seed))
+    length = checks.count("length", length, checks.MAX_HORIZON)
     seen = data.observations
     real = [
         x[data.real].astype(np.float32)

@@ -7,6 +7,7 @@ from autograd import value_and_grad
 
 from wmbook import checks
 from wmbook.arrays import Array, one_thread, plain
+from wmbook.callbacks import Function, checked
 from wmbook.models import networks as nn
 from wmbook.models.networks import Weights
 from wmbook.progress import bar
@@ -26,6 +27,13 @@ def check_data(data: Data, endings: bool = True) -> None:
             f"The world ended {data.terminated.sum()} of these episodes, and this kind of model "
             "would imagine rewards past such an end. Use wm.fit_mlp, which learns where they are."
         )
+
+
+def check_reward(reward: Function, data: Data) -> Function:
+    """A known reward is given observations, so try it on some before any training."""
+    reward = checked("reward", reward)
+    reward(data.observations[:7, 0], data.actions[:7, 0])
+    return reward
 
 
 def train(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wmbook import checks
-from wmbook.arrays import Array
+from wmbook.arrays import Array, taking_lists
 from wmbook.models import networks as nn
 from wmbook.models.training import check_data, regress
 from wmbook.results import Data
@@ -17,6 +17,7 @@ class Value:
 
     weights: nn.Weights
 
+    @taking_lists
     def __call__(self, observations: Array) -> Array:
         x = observations.T.astype(np.float32)
         return nn.mlp(self.weights, "value", x)[0] + self.weights["value_mean"]

@@ -59,8 +59,12 @@ class CEM(Search):
                 mean[:, None], std[:, None], (self.candidates, *mean.shape[1:])
             )
             plans.clip(low, high, out=plans)
-            scores = problem.score(plans)
-            chosen = top(scores, self.elite_count)
-            elites = plans[chosen]
-            mean, std = elites.mean(axis=1), elites.std(axis=1) + self.min_std * (high - low)
-            yield Refit(plans, scores, mean, chosen[1], std)
+            fit = self.refit(plans, problem.score(plans), high - low)
+            mean, std = fit.answer, fit.std
+            yield fit
+
+    def refit(self, plans: Array, scores: Array, span: Array) -> Refit:
+        chosen = top(scores, self.elite_count)
+        elites = plans[chosen]
+        std = elites.std(axis=1) + self.min_std * span
+        return Refit(plans, scores, elites.mean(axis=1), chosen[1], std)

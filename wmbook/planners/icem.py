@@ -1,14 +1,14 @@
 """CEM with the improvements of Pinneri and others' "Sample-efficient Cross-Entropy Method"."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from wmbook import checks
 from wmbook.arrays import Array
-from wmbook.planners.base import Iteration, shifted, top
+from wmbook.planners.base import Iteration, best, shifted
 from wmbook.planners.cem import CEM
 from wmbook.protocols import Problem
 
@@ -74,10 +74,10 @@ class ICEM(CEM):
                 plans[:, : kept.shape[1]], kept = kept, kept[:, :0]
             scores = np.concatenate([problem.score(plans), kept_scores], axis=1)
             plans = np.concatenate([plans, kept], axis=1)
-            chosen = top(scores, self.elite_count)
-            elites = plans[chosen]
-            mean, std = elites.mean(axis=1), elites.std(axis=1) + self.min_std * (high - low)
-            kept, kept_scores = elites[:, :carried], scores[chosen][:, :carried]
-            yield Iteration(plans, scores, elites[:, 0] if self.take_best else mean)
+            fit = self.refit(plans, scores, high - low)
+            mean, std = fit.answer, fit.std
+            chosen = np.arange(len(mean))[:, None], fit.elites[:, :carried]
+            kept, kept_scores = plans[chosen], scores[chosen]
+            yield replace(fit, answer=best(plans, scores)) if self.take_best else fit
         if self.warm_start:
             memory.update(mean=shifted(mean, problem), elites=shifted(kept, problem))

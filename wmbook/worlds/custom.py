@@ -1,14 +1,14 @@
 """A world made of a reader's own two functions."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wmbook import checks
-from wmbook.arrays import Array, plain, traced
-from wmbook.protocols import Function, Simulator, Unfolding
+from wmbook.arrays import Array, plain
+from wmbook.callbacks import Function, checked
+from wmbook.protocols import Simulator, Unfolding
 
 
 class World(Simulator):
@@ -53,7 +53,8 @@ class World(Simulator):
         rows = starts.shape[1] + self.action_size + 2  # as many as no axis has
         states = starts[np.arange(rows) % len(starts)]
         actions = np.linspace(self.low, self.high, rows)
-        for name, f in [("step", self.step), ("reward", self.reward)]:
+        functions: dict[str, Function] = {"step": self.step, "reward": self.reward}
+        for name, f in (functions | {"done": lambda states, _: self.ended(states)}).items():
             with np.errstate(all="ignore"):
                 together, alone = f(states, actions)[-1], f(states[-1:], actions[-1:])[0]
             if not np.allclose(together, alone, rtol=1e-4, atol=1e-6, equal_nan=True):
@@ -74,41 +75,6 @@ class World(Simulator):
 
     def __repr__(self) -> str:
         return f"World(low={self.low.tolist()}, high={self.high.tolist()})"
-
-
-def checked(name: str, f: Function) -> Function:
-    """A reader's function, called on copies that it is free to change, with its result checked."""
-    if not callable(f):
-        raise ValueError(f"{name}={f!r} will not do. Use a function that takes a batch of states.")
-    return partial(_call, name, f)
-
-
-def unchecked(f: Function) -> Function:
-    return f.args[1] if isinstance(f, partial) and f.func is _call else f
-
-
-def _call(name: str, f: Function, *arrays: Array) -> Array:
-    states = arrays[0]
-    shape = states.shape if name == "step" else (len(states),)
-
-    def mistake(what: str) -> ValueError:
-        given = " and ".join(
-            f"{k} {x.shape}" for k, x in zip(["states", "actions"], arrays, strict=False)
-        )
-        return ValueError(
-            f"Your {name} function {what}. Given {given}, it must return shape {shape}: one row "
-            "for each state. Take columns with states[:, 0] and join them with np.column_stack."
-        )
-
-    try:
-        result = f(*(1.0 * x for x in arrays))
-        if not traced(result):
-            result = np.array(result, dtype=states.dtype)
-    except (IndexError, TypeError, ValueError) as error:
-        raise mistake(f"failed: {error}") from error
-    if result.shape != shape:
-        raise mistake(f"returned shape {result.shape}")
-    return result
 
 
 def _box(prefix: str, low: ArrayLike, high: ArrayLike) -> tuple[Array, Array]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wmbook.arrays import Array, columns
+from wmbook.arrays import Array, columns, taking_lists
 from wmbook.protocols import Simulator
 
 
@@ -28,11 +28,14 @@ class Pendulum(Simulator):
         return columns(angle + 0.05 * speed, speed)
 
     def reward(self, states: Array, actions: Array) -> Array:
+        if states.shape[1] != 2:
+            raise ValueError("The Pendulum's reward needs states (θ, ω), not observations.")
         return -(self.tilt(states) ** 2 + 0.1 * states[:, 1] ** 2 + 0.001 * actions[:, 0] ** 2)
 
     def decode(self, states: Array) -> Array:
         return columns(np.cos(states[:, 0]), np.sin(states[:, 0]), states[:, 1])
 
+    @taking_lists
     def tilt(self, states: Array) -> Array:
         """The angle from upright, between −π and π: (..., state) -> (...)."""
         angle = states[..., 0]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wmbook.arrays import Array, join
+from wmbook.arrays import Array, join, taking_lists
 from wmbook.protocols import Simulator
 
 GRID = np.linspace(-1, 1, 16)  # the centres of the pixels
@@ -41,7 +41,9 @@ class Puck(Simulator):
         return join([position, velocity]).T
 
     def reward(self, states: Array, actions: Array) -> Array:
-        """Needs only the first two columns, so it also takes observations."""
+        """Needs only the first two columns, so it also takes observed positions."""
+        if states.shape[1] > 4:
+            raise ValueError("The Puck's reward needs positions, and was given pictures.")
         return -self.distance(states)
 
     def decode(self, states: Array) -> Array:
@@ -58,6 +60,7 @@ class Puck(Simulator):
         sums = np.stack([weight.sum(axis=-2) @ GRID, weight.sum(axis=-1) @ GRID], axis=-1)
         return sums / weight.sum(axis=(-2, -1))[..., None]
 
+    @taking_lists
     def distance(self, states: Array) -> Array:
         """From the goal: (..., state) -> (...)."""
         x, y = np.asarray(self.goal)
