@@ -110,13 +110,13 @@ def rows():
         page = open_notebook("b.ipynb")
         command(page, "notebook:run-all-cells")
 
-        root = show(page, TRIVIAL)
-        trivial = presses(page, root, root.locator(".noUi-handle"), 12)
         for lab in LABS:
+            root = show(page, TRIVIAL)  # beside each lab, since a machine's speed drifts
+            trivial = presses(page, root, root.locator(".noUi-handle"), 8)
             root = show(page, f"lab = LABS[{lab!r}]()\nlab")
             times = {
                 slider.locator(".widget-label").inner_text(): presses(
-                    page, root, slider.locator(".noUi-handle"), 6, before=FORGET
+                    page, root, slider.locator(".noUi-handle"), 8, before=FORGET
                 )
                 for slider in root.locator(".widget-slider").all()
             }

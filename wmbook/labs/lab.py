@@ -28,7 +28,7 @@ QUICK = 0.02  # seconds that a move's first picture may wait for its result
 SLICE = 0.03  # of work between looks at the sliders
 PAUSE = 0.005  # in which the kernel delivers slider events
 DELIVERY = 0.02  # in which a picture has the processor to itself on its way to the screen
-REFRESH = 0.15  # between pictures of progress
+REFRESH = 0.25  # between pictures of progress
 REST = 0.2  # of stillness, after which a draft is replaced by the sharp picture
 
 
@@ -250,7 +250,8 @@ class Lab(ABC):
                     self._publish(draft=True)
                     painted = time.perf_counter()
                     await asyncio.sleep(DELIVERY)
-                await asyncio.sleep(PAUSE)
+                else:
+                    await asyncio.sleep(PAUSE)
                 seconds = SLICE
             canvas = self._publish(draft=True)
             await asyncio.sleep(REST)
