@@ -29,36 +29,36 @@
 # - use them to imagine a future and put a number on it, and
 # - measure how that number decays as the future gets longer.
 #
-# Allow about 30 minutes. You need NumPy, and no control theory. To begin, choose
-# *Run ▸ Run All Cells*; training takes about a quarter of a minute.
+# Allow about 30 minutes. You need NumPy, and no control theory. To begin, choose *Run ▸ Run All
+# Cells*; training takes about a quarter of a minute.
 #
-# Two conventions hold throughout the book. Each `assert` is a claim from the text, checked as you
-# run it. If you bend an experiment and one fails, you have found the edge of that claim. And ≈ marks a
-# number that depends on training or on a clock, so yours may differ a little from the saved one.
+# [Start here](00_start_here.ipynb) explains how to use the book, and every term in bold is in the
+# [glossary](glossary.md).
 
 # %%
 import numpy as np
 
 import wmbook as wm
-from wmbook import figures, labs
+from wmbook import exercises, figures, labs
 
 SEED = 0  # change it for other data, another model and other test episodes
 
 # %% [markdown]
 # ## Position is not enough
 #
-# Our puck slides in a square arena. It has a position $p$ and a velocity $v$, each a pair of numbers.
-# At every step we choose an **action** $a$, a push of between −1 and 1 along each axis, and the
-# world answers:
+# Our puck slides in a square arena that runs from −1 to 1 on each axis. It has a position $p$ and a
+# velocity $v$, each a pair of numbers. At every step we choose an **action** $a$, a push of between
+# −1 and 1 along each axis, and the world answers:
 #
 # $$v' = 0.9\,v + 0.2\,a, \qquad p' = p + 0.2\,v'.$$
 #
-# At a wall the puck bounces back with 70% of its speed across that wall. After each step it earns a
-# **reward** $r$, which is minus its distance from a goal at (0.6, 0.6). Rewards are never positive, and
-# nearer to zero is better.
+# A prime marks the value one step later. At a wall the puck bounces back with 70% of its speed
+# across that wall. After each step it earns a **reward** $r$, which is minus its distance from
+# (0.6, 0.6). That point is the centre of the **goal**, a disc of radius 0.1. Rewards are never
+# positive, and nearer to zero is better.
 #
-# Put three pucks on the same spot and give them the same gentle pushes. They differ only in how they
-# were moving when the photograph was taken. How far apart do you expect them to end?
+# Put three pucks on the same spot and give them the same gentle pushes. They differ only in how
+# they were moving when the photograph was taken. How far apart do you expect them to end?
 
 # %%
 puck = wm.Puck()
@@ -74,19 +74,20 @@ figures.arena(
 )
 
 # %% [markdown]
-# The same position and the same actions lead to three different futures. A **state** is a summary of the
-# past that is enough to predict what comes next, so position is not a state. Position and velocity
-# together are one.
+# The same position and the same actions lead to three different futures. A **state** is a summary
+# of the past that is enough to predict what comes next, so position is not a state. Position and
+# velocity together are one.
 #
-# Our **agent**, the program that chooses the pushes, is not given that state. All it gets is an **observation** $o$: the position, blurred by
-# Gaussian noise with a standard deviation of 0.02. It is not given the equations above either. It will have
-# to work out, from experience, both that something is missing and what to do about it.
+# Our **agent**, the program that chooses the pushes, is not given that state. All it gets is an
+# **observation** $o$: the position, blurred by Gaussian noise with a standard deviation of 0.02. It
+# is not given the equations above either. It will have to work out, from experience, both that
+# something is missing and what to do about it.
 #
 # ## Experience
 #
-# An **episode** is one run of the world from a random start. With no model yet, the agent has no reason
-# to prefer one push to another, so it pushes at random. Each push leans towards the one before, because
-# independent pushes mostly cancel and the puck would hardly travel.
+# An **episode** is one run of the world from a random start. With no model yet, the agent has no
+# reason to prefer one push to another, so it pushes at random. Each push leans towards the one
+# before, because independent pushes mostly cancel and the puck would hardly travel.
 
 # %%
 data = wm.collect(puck, episodes=2000, steps=20, seed=SEED)
@@ -108,9 +109,8 @@ figures.arena(
 # actions, since action $a_t$ leads from $o_t$ to $o_{t+1}$ and earns $r_t$. There is no velocity
 # column, and only the rewards hint at where the goal is.
 #
-# The data itself shows that something is hidden. Let us predict the next observation by least squares, first from
-# the present alone, and then with a little of the past as well.
-
+# The data itself shows that something is hidden. Let us predict the next observation by least
+# squares, first from the present alone, and then with a little of the past as well.
 
 # %%
 def next_step_error(memory):
@@ -125,13 +125,14 @@ assert next_step_error(3) < 0.75 * next_step_error(1)
 wm.Table(["observations used", "error"], [[n, f"{next_step_error(n):.3f}"] for n in (1, 2, 3)])
 
 # %% [markdown]
-# If the present observation were a state, older ones could add nothing. They cut the error by more than a
-# quarter. So the model needs a memory, and we shall let it decide for itself what to keep there.
+# If the present observation were a state, older ones could add nothing. They cut the error by more
+# than a quarter. So the model needs a memory, and we shall let it decide for itself what to keep
+# there.
 #
 # ## Four small networks
 #
-# The memory is a vector $h$ of 32 numbers, called the **latent state** because nobody observes it. Four
-# functions work on it.
+# The memory is a vector $h$ of 32 numbers, called the **latent state** because nobody observes it.
+# Four functions work on it.
 #
 # | Part | Equation | What it does |
 # |---|---|---|
@@ -140,20 +141,21 @@ wm.Table(["observations used", "error"], [[n, f"{next_step_error(n):.3f}"] for n
 # | reward head | $\hat r_t = g(\bar h_{t+1}, a_t)$ | predicts what that step earns |
 # | decoder | $\hat o_t = d(\bar h_t)$ | turns a latent back into a position |
 #
-# A bar marks a latent that was imagined, and a hat marks a prediction. Imagination always sets out from a
-# filtered latent: $\bar h_0 = h_0$.
+# A bar marks a latent that was imagined, and a hat marks a prediction. Imagination always sets out
+# from a filtered latent: $\bar h_0 = h_0$.
 
 # %%
 figures.latent_model()
 
 
 # %% [markdown]
-# Here are all four in full. `W` is a dictionary of weight matrices, and `layer` multiplies one of them by
-# its inputs, joined end to end with a 1 for the bias.
+# Each of the four is a **network**: matrix products, with simple nonlinear steps between them. The
+# entries of the matrices are its **weights**, which we keep in a dictionary `W`. `layer` joins its
+# inputs end to end, appends a 1 so that the matrix's last column adds a constant, and multiplies.
 #
-# The filter is a *gated recurrent unit*, or GRU. Two gates, each a vector of numbers between 0 and 1, decide
-# how much of the old memory to consult in making a proposal, and how much of it the proposal should replace.
-
+# The filter is a *gated recurrent unit*, or GRU. Two gates, each a vector of numbers between 0 and
+# 1, decide how much of the old memory to consult in making a proposal, and how much of it the
+# proposal should replace.
 
 # %%
 def layer(matrix, *inputs):
@@ -168,10 +170,9 @@ def filter_step(W, h, a, o):
 
 
 # %% [markdown]
-# The transition and the reward head each have one hidden layer: an intermediate vector, whose negative values are cut off at zero.
-# The transition predicts the *change* in $h$, so that doing nothing is easy to learn. The decoder is
-# linear.
-
+# The transition and the reward head each pass through an intermediate vector, whose entries are
+# called **hidden units**, and cut its negative values off at zero. The transition predicts the
+# *change* in $h$, so that doing nothing is easy to learn. The decoder is linear.
 
 # %%
 def transition(W, h, a):
@@ -187,9 +188,9 @@ def decode(W, h):
 
 
 # %% [markdown]
-# There are just two things to do with these parts. **Filtering** runs along the past with eyes open.
-# **Imagining** runs into the future with eyes shut, feeding each prediction back in as if it were true.
-
+# There are just two things to do with these parts. **Filtering** runs along the past with eyes
+# open. **Imagining** runs into the future with eyes shut, feeding each prediction back in as if it
+# were true.
 
 # %%
 def watch(W, observations, actions):
@@ -212,10 +213,9 @@ def imagine(W, h, actions):
 # %% [markdown]
 # ## Training
 #
-# What should the weights be? We make the model rehearse its job. Take a recorded episode, filter it up to
-# some step, imagine the next five steps under the actions that were really taken, and compare with what followed.
-# There are three comparisons to make.
-
+# What should the weights be? We make the model rehearse its job. Take a recorded episode, filter it
+# up to some step, imagine the next five steps under the actions that were really taken, and compare
+# with what followed. There are three comparisons to make.
 
 # %%
 def mistakes(W, o, a, r, t):
@@ -230,13 +230,16 @@ def mistakes(W, o, a, r, t):
 
 
 # %% [markdown]
-# The first two tie the latent to the world. The third asks an imagined latent to resemble the one that the filter
-# would have reached with its eyes open. That keeps imagination among the latents that the other networks know.
+# The first two tie the latent to the world. The third asks an imagined latent to resemble the one
+# that the filter would have reached with its eyes open. That keeps imagination among the latents
+# that the other networks know.
 #
-# The **loss** is a weighted sum of these errors, plus the decoder's error on the filtered latents. `wm.fit_latent`
-# computes it for every step of 32 episodes at once, has the `autograd` library find its gradient, and
-# nudges the weights downhill, 600 times. It counts an error in a high reward for more than an error in a low one,
-# because random pushing seldom visits the goal, which is just where an agent will want to be.
+# The **loss** is a weighted sum of these errors, plus the decoder's error on the filtered latents.
+# `wm.fit_latent` computes it on a **batch** of 32 episodes at once, has the `autograd` library find
+# its **gradient** (how the loss changes with each weight), and nudges the weights downhill. That is
+# one **update**, and we make 600. The loss counts an error in a high reward for more than an error
+# in a low one, because random pushing seldom visits the goal, which is just where an agent will
+# want to be.
 
 # %%
 model = wm.fit_latent(data, seed=SEED)
@@ -246,9 +249,9 @@ assert model.losses[-50:].mean() < model.losses[0] / 5
 figures.learning(model.losses)
 
 # %% [markdown]
-# The loss falls quickly, then slowly. But a loss on the training data is the model marking its own homework.
-# From here on we use episodes that it has never seen. First, the same three errors before and after
-# training.
+# The loss falls quickly, then slowly. But a loss on the training data is the model marking its own
+# homework. From here on we use episodes that it has never seen. First, the same three errors before
+# and after training.
 
 # %%
 test = wm.collect(puck, episodes=30, seed=SEED + 1)
@@ -263,8 +266,8 @@ rows = [[name, *(f"≈{x:.3f}" for x in e)] for name, e in [("before", before), 
 wm.Table(["training", "position error", "reward error", "latent error"], rows)
 
 # %% [markdown]
-# The package does the same arithmetic as our functions, for many episodes at a time. Let us check that once, and
-# then use whichever is handier.
+# The package does the same arithmetic as our functions, for many episodes at a time. Let us check
+# that once, and then use whichever is handier.
 
 # %%
 o, a = test.observations[0], test.actions[0]
@@ -277,9 +280,10 @@ assert np.allclose(by_hand, wm.imagine(model, h, [a[5:15]])[0, 1:], atol=1e-3)
 # %% [markdown]
 # ## Filter, then imagine
 #
-# Now for the real test. The model watches five steps of a new episode. Then we cover its eyes, tell it only
-# the pushes, and ask where the puck goes for the next 25. We call the result a *dream*, and the number of steps
-# imagined so far its **depth**. These are the first three of 200, not the best three.
+# Now for the real test. The model watches five steps of a new episode. Then we cover its eyes, tell
+# it only the pushes, and ask where the puck goes for the next 25. We call the result a **dream**,
+# or **rollout**, and the number of steps imagined so far its **depth**. These are the first three
+# of 200, not the best three.
 
 # %%
 starts = puck.starts(200, seed=SEED + 100)
@@ -295,12 +299,13 @@ panels = {
 figures.arena(puck, panels, alt="Three imagined paths follow the real ones at first, then drift.")
 
 # %% [markdown]
-# Each dream sets off along the real path and turns when it turns. Then the two drift apart. Every imagined step
-# starts from the previous one's mistake and adds its own, with no observation to put it right. This is
-# **compounding error**.
+# Each dream sets off along the real path and turns when it turns. Then a gap opens, wide in some
+# episodes and narrow in others. Every imagined step starts from the previous one's mistake and adds
+# its own, with no observation to put it right. This is **compounding error**.
 #
-# Three episodes are anecdotes, so here are all 200. An error means little without something to compare it
-# with. Our baseline is the laziest possible prediction: that the puck stays where it was last seen.
+# Three episodes are anecdotes, so here are all 200. An error means little without something to
+# compare it with. Our **baseline** is the laziest possible prediction: that the puck stays where it
+# was last seen.
 
 # %%
 stay_put = np.linalg.norm(dreams.real - dreams.watched[:, -1:], axis=2)
@@ -310,7 +315,7 @@ assert error[1] < error[10] < error[25] and error[25] > 4 * error[1]
 assert (error[5:] < 0.6 * stay_put.mean(axis=0)[5:]).all()
 figures.curves(
     range(26),
-    {"": {"baseline: the puck stays put": stay_put.T, "imagined": dreams.errors.T}},
+    {"": {"baseline: the puck stays put": stay_put.T, "learned model": dreams.errors.T}},
     xlabel="depth: steps imagined",
     ylabel="distance from the real puck",
     level=("radius of the goal", puck.goal_radius),
@@ -318,19 +323,19 @@ figures.curves(
 )
 
 # %% [markdown]
-# The dream is far better than the baseline, and it gets steadily worse: at depth 25 its error is several times what it was
-# at depth 1. Find where it crosses the thin line. Past that depth, the average dream cannot tell whether the puck
-# is on the goal or beside it. (The shaded band is a 95% confidence interval. It says how well we know the mean, and
-# single episodes scatter much more widely.)
+# The dream is far better than the baseline, and it gets steadily worse: at depth 25 its error is
+# several times what it was at depth 1. Find where it crosses the thin line. Past that depth, the
+# average dream cannot tell whether the puck is on the goal or beside it. (The shaded band is a 95%
+# confidence interval. It says how well we know the mean, and single episodes scatter much more
+# widely.)
 #
 # ### Lab: steer the puck
 #
-# The sliders choose a sequence of pushes: where the first one points, how hard they are, and how much each turns from
-# the last. The real puck and the imagined one get the same pushes. The buttons under the picture jump to settings
-# worth seeing, and *Pin* keeps a curve in grey for comparison.
+# The sliders choose a sequence of pushes: where the first one points, how hard they are, and how
+# much each turns from the last. The real puck and the imagined one get the same pushes. The buttons
+# under the picture jump to settings worth seeing, and *Pin* keeps a curve in grey for comparison.
 #
-# - Set *steps watched* to 0, so that the model gets one photograph. What does it assume about the velocity? How many
-#   steps must it watch before more stop helping?
+# - How many steps must the model watch before more stop helping?
 # - Drive the puck into a wall. Has the model learned to bounce?
 # - Does the error always grow along a single path, as its average does?
 
@@ -340,13 +345,14 @@ labs.Steer(puck, model)
 # %% [markdown]
 # ## What is in the latent?
 #
-# To dream this well the model must be keeping track of velocity, although no velocity was ever shown to it. We can
-# look. A **probe** is a linear map, fitted after training, from the latent to some quantity that we know and
-# the model does not. If so simple a map can read the velocity, then the velocity is there.
+# To dream this well the model must be keeping track of velocity, although no velocity was ever
+# shown to it. We can look. A **probe** is a linear map, fitted after training, from the latent to
+# some quantity that we know and the model does not. If so simple a map can read the velocity, then
+# the velocity is there.
 #
-# We fit the probe on 700 episodes and test it on 300 others. Its score is $R^2$, the share of the variance that it
-# explains: 1 is perfect, and 0 is no better than always guessing the mean. As a control, we try the same on the latest
-# observation.
+# We fit the probe on 700 episodes and test it on 300 others. Its score is $R^2$, the share of the
+# variance that it explains: 1 is perfect, and 0 is no better than always guessing the mean. For
+# comparison, we try the same on the latest observation.
 
 # %%
 many = puck.starts(1000, seed=SEED + 200)
@@ -376,8 +382,8 @@ figures.agreement(
 )
 
 # %% [markdown]
-# One observation says next to nothing about velocity, and the latent gives it up to a straight line. How much of that did
-# training do? Let us probe the untrained filter too.
+# One observation says next to nothing about velocity, and the latent gives it up to a straight
+# line. How much of that did training do? Let us probe the untrained filter too.
 
 # %%
 r2_newborn = probe(wm.infer(newborn, run.observations, run.actions)[:, -1])[1]
@@ -387,23 +393,24 @@ print(f"R² before training: ≈{r2_newborn:.2f}, and after: ≈{r2_latent:.2f}"
 
 
 # %% [markdown]
-# Even a random memory of recent positions and pushes holds much of the velocity. Having a memory is the large step, and
-# training sharpens it.
+# Even a random memory of recent positions and pushes holds much of the velocity. Having a memory is
+# the large step, and training sharpens it.
 #
-# Be careful about what a probe shows. It does not show that one of the 32 numbers *is* the velocity, nor that the
-# transition uses it as a physicist would. It shows that the information is present, in a form that is easy to read.
+# Be careful about what a probe shows. It does not show that one of the 32 numbers *is* the
+# velocity, nor that the transition uses it as a physicist would. It shows that the information is
+# present, in a form that is easy to read.
 #
 # ## Putting a number on a future
 #
-# An agent does not need a picture of the future. It needs to know whether that future is a good one. Call a sequence of $H$
-# actions a **plan**, and $H$ its **horizon**. The plan's **predicted return** adds up the rewards that the model
-# imagines along the way:
+# An agent does not need a picture of the future. It needs to know whether that future is a good
+# one. Call a sequence of $H$ actions a **plan**, and $H$ its **horizon**. The plan's **predicted
+# return** adds up the rewards that the model imagines along the way:
 #
 # $$J(a_0, \dots, a_{H-1}) = \sum_{t=0}^{H-1} \gamma^t\, \hat r_t .$$
 #
-# The **discount** $\gamma$, above 0 and at most 1, sets how much the later rewards count. The first always counts in
-# full. With $\gamma = 1$ all count alike, and with $\gamma = 0.7$ the tenth has 4% of the weight of the first.
-
+# The **discount** $\gamma$, above 0 and at most 1, sets how much the later rewards count. The first
+# always counts in full. With $\gamma = 1$ all count alike, and with $\gamma = 0.7$ the tenth has 4%
+# of the weight of the first.
 
 # %%
 def predicted_return(W, h, plan, gamma):
@@ -415,10 +422,11 @@ plan = a[5:15]
 assert np.isclose(predicted_return(W, h, plan, 0.9), wm.score(model, h, [plan], 0.9)[0], atol=1e-3)
 
 # %% [markdown]
-# Notice that the decoder does not appear. It helped to train the latent and it draws our pictures, but a future can be
-# judged without ever being drawn.
+# Notice that the decoder does not appear. It helped to train the latent and it draws our pictures,
+# but a future can be judged without ever being drawn.
 #
-# We know what each of our 200 plans really earned, so we can set $J$ against the truth.
+# We know what each of our 200 plans really earned, so we can set $J$ against the **real return**,
+# the same sum over the real rewards.
 
 # %%
 returns = {H: dreams.returns(H) for H in (3, 10, 25)}
@@ -435,12 +443,13 @@ figures.agreement(
 
 
 # %% [markdown]
-# The points hug the diagonal, and loosen as $H$ grows. A longer sum would collect more error in any case, but it is
-# the error *per step* that rises here: the later terms are worse than the earlier ones.
+# The points hug the diagonal, and loosen as $H$ grows. A longer sum would collect more error in any
+# case, but it is the error *per step* that rises here: the later terms are worse than the earlier
+# ones.
 #
-# That suggests a use for $\gamma$ beyond impatience. The rewards that it plays down are the very ones that come from the
-# deepest part of the dream. To compare different discounts fairly, we divide each return by the sum of its weights.
-
+# That suggests a use for $\gamma$ beyond impatience. The rewards that it plays down are the very
+# ones that come from the deepest part of the dream. To compare different discounts fairly, we
+# divide each return by the sum of its weights.
 
 # %%
 def miss_per_step(H, gamma):
@@ -456,24 +465,154 @@ wm.Table(["H", "error per step, γ = 1", "γ = 0.7"], rows)
 # ### Lab: how far can J be trusted?
 #
 # - Slide $H$ from 1 to 30 and watch the cloud spread.
-# - Leave $H$ at 30, press *Pin*, and lower $\gamma$. Why does the curve go flat?
-# - At $\gamma = 0.5$ the prediction is excellent at every horizon. What is it no longer a prediction *of*?
+# - Leave $H$ at 30, press *Pin*, and lower $\gamma$ a little. Which end of the curve moves?
 
 # %%
 labs.Trust(puck, model)
 
+
+# %% [markdown]
+# ## Exercises
+#
+# For a prediction, commit to a guess before you slide. For a code task, replace the three dots and
+# run the cell, and a check will tell you how you did.
+
+# %% [markdown]
+# ### 1.1 Predict: one photograph
+#
+# In the lab *Steer the puck*, the real puck is already sliding when the episode begins. Set the
+# push strength to 0, and then take *steps watched* down to 0. Before you do, say where the imagined
+# puck will go.
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Answer</summary>
+#
+# It hardly moves, while the real one slides on. One observation holds no velocity, and in training
+# a puck was as likely to begin moving one way as the other, so the best guess is that it is at
+# rest. After four steps of watching, the dream slides too.
+#
+# </details>
+
+# %% [markdown]
+# ### 1.2 Code: velocity by hand
+#
+# The filter has to learn what we can work out from $p' = p + 0.2\,v'$. Given the noiseless
+# positions of a puck that met no wall, return its velocity at the last of them.
+
+# %%
+def last_velocity(positions):
+    """(steps, 2) -> (2,)."""
+    return ...
+
+
+exercises.check(last_velocity)
+
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def last_velocity(positions):
+#     return (positions[-1] - positions[-2]) / 0.2
+# ```
+#
+# Solve the equation for $v'$. The division also multiplies any noise in the positions by five,
+# which is why a filter that remembers more than two observations can do better.
+#
+# </details>
+
+# %% [markdown]
+# ### 1.3 Code: a dream
+#
+# Write the loop at the heart of every world model, for any function `step(state, action)` that
+# returns the next state. Try it without looking back at `imagine`.
+
+# %%
+def dream(step, state, actions):
+    """The list of states that follow, one for each action."""
+    return ...
+
+
+exercises.check(dream)
+
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def dream(step, state, actions):
+#     states = []
+#     for action in actions:
+#         state = step(state, action)
+#         states.append(state)
+#     return states
+# ```
+#
+# The line that overwrites `state` is where errors compound: each prediction becomes the next input.
+#
+# </details>
+
+# %% [markdown]
+# ### 1.4 Code: a discounted sum
+#
+# Add up a sequence of rewards with the discount $\gamma$, as $J$ does.
+
+# %%
+def discounted_sum(rewards, gamma):
+    """(H,) and a number -> a number."""
+    return ...
+
+
+exercises.check(discounted_sum)
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def discounted_sum(rewards, gamma):
+#     return np.sum(gamma ** np.arange(len(rewards)) * rewards)
+# ```
+#
+# The powers begin at 0, so the first reward counts in full. The rewards 1, 2 and 4 at
+# $\gamma = 0.5$ come to 3.
+#
+# </details>
+
+# %% [markdown]
+# ### 1.5 Predict: a long horizon, heavily discounted
+#
+# In the lab *How far can J be trusted?*, the error per step grows a good deal between $H = 10$ and
+# $H = 30$. How much will it grow at $\gamma = 0.5$? Guess, then slide.
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Answer</summary>
+#
+# By less than 1%, so the curve is flat. The steps after the tenth share a thousandth of the weight,
+# since $0.5^{10} \approx 0.001$. The model has not improved. $J$ has simply stopped being a
+# prediction about those steps.
+#
+# </details>
+
 # %% [markdown]
 # ## What we have, and what we have not
 #
-# From random pushes and noisy positions, the model has built a state that holds the puck's velocity. It can run that
-# state forward under any plan and say what the plan would earn. Its answers are good for a short way and then decay, and
-# a shorter horizon or a lower discount buys accuracy only by asking an easier question.
+# From random pushes and noisy positions, the model has built a state that holds the puck's
+# velocity. It can run that state forward under any plan and say what the plan would earn. Its
+# answers are good for a short way and then decay, and a shorter horizon or a smaller $\gamma$ buys
+# accuracy only by asking an easier question.
 #
-# Still, it has not moved the puck an inch towards the goal. It can judge a plan, but cannot propose one. And every plan we
-# tested was random, like the ones it trained on, whereas an agent will go looking for the plans that the model likes
-# best. That search is [the next chapter](02_cem_planning.ipynb).
+# Still, it has not moved the puck an inch towards the goal. It can judge a plan, but cannot propose
+# one. And every plan we tested was random, like the ones it trained on, whereas an agent will go
+# looking for the plans that the model likes best. That search is
+# [the next chapter](02_cem_planning.ipynb).
 #
 # ---
-# *wmbook is an unofficial companion to Michael Brenndoerfer's* World Models Handbook. *The equations for imagination and
-# for $J$ follow its section "Planning with Imagined Trajectories". That section does not give the puck's equations, so
-# the world, the training and the numbers here are our own.*
+# *wmbook is an unofficial companion to Michael Brenndoerfer's* World Models Handbook. *The
+# equations for imagination and for $J$ follow its section "Planning with Imagined Trajectories".
+# That section does not give the puck's equations, so the world, the training and the numbers here
+# are our own.*

@@ -15,19 +15,20 @@
 # %% [markdown]
 # # 2. Planning with the cross-entropy method
 #
-# A puck is resting in one corner of a table, and you want it in another. You may choose your next ten pushes. Even if
-# each could only be one of nine (eight compass points, or nothing), there would be three and a half billion ways
-# to do it. You have a few milliseconds, and you may not touch the puck until you have decided.
+# A puck is resting in one corner of a table, and you want it in another. You may choose your next
+# ten pushes. Even if each could only be one of nine (eight compass points, or nothing), there would
+# be three and a half billion ways to do it. You have a few milliseconds, and you may not touch the
+# puck until you have decided.
 #
 # By the end of this chapter you will be able to
 #
 # - write the cross-entropy method in ten lines, and break it in two ways,
 # - explain why a good agent throws away nearly all of every plan,
-# - say what a short horizon and a low discount protect against, and what they cost, and
+# - say what a short horizon and a small $\gamma$ protect against, and what they cost, and
 # - run the same loop on a model that is only a least-squares fit.
 #
-# Allow about 40 minutes. Choose *Run ▸ Run All Cells* to begin. As always, each `assert` checks a claim in the
-# text, and ≈ marks a number that depends on training or on a clock.
+# Allow about 40 minutes. Choose *Run ▸ Run All Cells* to begin. Terms from earlier chapters are in
+# the [glossary](glossary.md).
 
 # %%
 import timeit
@@ -35,18 +36,16 @@ import timeit
 import numpy as np
 
 import wmbook as wm
-from wmbook import figures, labs
+from wmbook import exercises, figures, labs
 
 SEED = 0  # change it for other starts, other random plans and another weak model
 
 # %% [markdown]
 # ## Planning is search
 #
-# The puck slides in a walled square. An action is a push of between −1 and 1 along each axis, and each step's
-# reward is minus the distance to a goal. The agent sees only a noisy position.
-#
-# We load a world model like the one that [chapter 1](01_first_world_model.ipynb) trains. It *filters* what it has seen
-# into a latent state $h$, a vector of 32 numbers, and from there it can *imagine* what any actions would bring.
+# We keep the puck of [chapter 1](01_first_world_model.ipynb), and load a world model like the one trained there. It
+# *filters* what it has seen into a latent state $h$, a vector of 32 numbers, and from there it can
+# *imagine* what any actions would bring.
 
 # %%
 puck, model = wm.Puck(), wm.pretrained("puck")
@@ -55,9 +54,8 @@ h = model.filter(None, np.zeros((1, 2)), np.array([start[:2]]))  # one look at t
 
 
 # %% [markdown]
-# A **plan** is a sequence of $H$ actions, and $H$ is its **horizon**. The model unrolls a plan with its transition $w$ and
-# prices each step with its reward head $g$. The **predicted return** $J$ adds the prices up, with a **discount**
-# $\gamma \le 1$ on the later ones:
+# Recall how it judges a plan of $H$ actions. The transition $w$ unrolls the plan, the reward head
+# $g$ prices each step, and the predicted return $J$ adds the prices up:
 #
 # $$\bar h_{t+1} = w(\bar h_t, a_t), \qquad \hat r_t = g(\bar h_{t+1}, a_t), \qquad J = \sum_{t=0}^{H-1} \gamma^t\, \hat r_t .$$
 #
@@ -75,9 +73,9 @@ def J(h, plans, gamma=1.0):
 
 
 # %% [markdown]
-# To plan is to look for a plan with a high $J$. The crudest way is to guess. Here are 1,024 guesses of ten pushes each, drawn
-# from a wide Gaussian and clipped to the legal range, so that many pushes are at full strength.
-# How close to the goal do you think the best will get?
+# To plan is to look for a plan with a high $J$. The crudest way is to guess. Here are 1,024 guesses
+# of ten pushes each, drawn from a wide Gaussian and clipped to the legal range, so that many pushes
+# are at full strength. How close to the goal do you think the best will get?
 
 # %%
 guesses = np.random.default_rng(SEED).normal(0, 2, (1024, 10, 2)).clip(-1, 1)
@@ -98,26 +96,27 @@ figures.arena(
 
 
 # %% [markdown]
-# The best guess heads the right way, but it scores worse than simply pushing up and right throughout. To get there quickly,
-# all ten pushes must agree, and twenty random numbers
-# rarely do. The waste is that the thousandth guess was made in the same ignorance as the first.
+# The best guess heads the right way, but it scores worse than simply pushing up and right
+# throughout. To get there quickly, all ten pushes must agree, and twenty random numbers rarely do.
+# The waste is that the thousandth guess was made in the same ignorance as the first.
 #
 # ## Guess, then guess near the good guesses
 #
-# The **cross-entropy method**, or CEM, lets the scores steer the guessing. It keeps a Gaussian over plans, with a mean and a
-# standard deviation (std) for each number in the plan, and goes through five steps.
+# The **cross-entropy method**, or CEM, lets the scores steer the guessing. (The name comes from a
+# derivation that we shall not need.) It keeps a Gaussian over plans, with a mean and a standard
+# deviation (std) for each number in the plan, and goes through five steps.
 #
-# 1. **Draw** $K$ candidates from the Gaussian.
+# 1. **Draw** $K$ candidates from the Gaussian. Together they are a **population**.
 # 2. **Score** them all in the model.
 # 3. **Select** the few that scored best. These are the **elites**.
 # 4. **Refit**: the elites' mean and std become the new Gaussian's.
-# 5. **Go round again**, a few times. The final mean is the plan.
+# 5. **Repeat** a few times. Each pass is an **iteration**, and the final mean is the plan.
 
 # %%
 def cem(score, rng, H=10, K=256, elites=25, iterations=4, first_std=2.0, floor=0.02):
     """The mean plan after each iteration."""
     mean, std, means = np.zeros((H, 2)), np.full((H, 2), first_std), []
-    for _ in range(iterations):  # 5. go round again
+    for _ in range(iterations):  # 5. repeat
         plans = rng.normal(mean, std, (K, H, 2)).clip(-1, 1)  # 1. draw
         scores = score(plans)  # 2. score
         best = plans[np.argsort(-scores)[:elites]]  # 3. select
@@ -127,11 +126,12 @@ def cem(score, rng, H=10, K=256, elites=25, iterations=4, first_std=2.0, floor=0
 
 
 # %% [markdown]
-# A search like this is called a **planner**. `cem` knows nothing of pucks or networks. It is handed a function that scores plans, and that is all. Draws that fall
-# outside the legal pushes are clipped, so the model is never asked about an action that cannot be taken.
+# A search like this is called a **planner**. `cem` knows nothing of pucks or networks. It is handed
+# a function that scores plans, and that is all. Draws that fall outside the legal pushes are
+# clipped, so the model is never asked about an action that cannot be taken.
 #
-# We give it the same 1,024 tries as before, in four rounds of 256. The package's `wm.CEM` is the same algorithm, and
-# `wm.trace` keeps its iterations so that we can draw them.
+# We give it the same 1,024 tries as before, in four iterations of 256. The package's `wm.CEM` is
+# the same algorithm, and `wm.trace` keeps its iterations so that we can draw them.
 
 # %%
 means = cem(lambda plans: J(h, plans), np.random.default_rng(SEED))
@@ -148,16 +148,18 @@ figures.search(
 )
 
 # %% [markdown]
-# The first round goes everywhere. Its elites merely lean towards the goal, and in their average the accidents
-# partly cancel. By the fourth round the whole population is a beam.
+# The first population goes everywhere. Its elites merely lean towards the goal, and in their
+# average the accidents partly cancel. The fourth is a beam.
 #
 # ### Lab: inside one decision
 #
-# Press ▶, or drag *show iteration*. The right panel shows the range of scores in each round, divided by the sum of the
-# discount weights so that every $H$ and $\gamma$ fits one scale. The two stds are given as shares of the action range,
-# which is 2.
+# Press ▶, or drag *show iteration*. The right panel shows the range of scores in each iteration,
+# divided by the sum of the discount weights so that every $H$ and $\gamma$ fits one scale. *First
+# std* is the Gaussian's starting width, and *floor* is added to the std at each refit. Both are
+# shares of the action range, so 1 means a std of 2.
 #
-# - With $K = 16$ and 4 elites, how many iterations does it take to match the first round of $K = 1024$?
+# - With $K = 16$ and 4 elites, how many iterations does it take to match the first iteration of
+#   $K = 1024$?
 # - Make every candidate an elite. Why does the search stand still?
 # - At $H = 20$, lower $\gamma$ to 0.5. Which end of the paths stays untidy, and why?
 
@@ -168,8 +170,8 @@ labs.Search(puck, model)
 # %% [markdown]
 # ### Nothing real was touched
 #
-# All of those paths were imagined. To be sure, we fit the real puck with a counter, and put a `wm.Spy` round the planner
-# to record every candidate that it scores.
+# All of those paths were imagined. To be sure, we fit the real puck with a counter, and put a
+# `wm.Spy` round the planner to record every candidate that it scores.
 
 # %%
 class CountedPuck(wm.Puck):
@@ -192,11 +194,13 @@ rows = [["one search", during_search, imagined // 30], ["30 decisions", real.ste
 wm.Table(["", "real steps", "imagined steps"], rows)
 
 # %% [markdown]
-# A search costs 10,240 imagined steps and no real ones. The only real steps in an episode are the 30 that the agent decides
-# to take. This is what a world model is for: real steps may be slow, costly or dangerous, and imagined ones are arithmetic.
+# A search costs 10,240 imagined steps and no real ones. That count,
+# $K \cdot H \cdot \text{iterations}$, is the planner's **budget** for one decision. The only real
+# steps in an episode are the 30 that the agent decides to take. This is what a world model is for:
+# real steps may be slow, costly or dangerous, and imagined ones are arithmetic.
 #
-# It is cheap arithmetic, too, because every candidate goes through the same matrices and they can all go together. Here are
-# the same 256 plans scored one by one, and as a batch.
+# It is cheap arithmetic, too, because every candidate goes through the same matrices and they can
+# all go together. Here are the same 256 plans scored one by one, and as a batch.
 
 # %%
 plans = guesses[:256]
@@ -212,12 +216,14 @@ wm.Table(["256 plans", "milliseconds"], [[name, f"≈{t:.1f}"] for name, t in ms
 
 
 # %% [markdown]
-# The scores and the multiplications are the same. What differs is that Python sets up 10 steps in place of 2,560.
+# The scores and the multiplications are the same. What differs is that Python sets up 10 steps in
+# place of 2,560.
 #
 # ## Two ways to break it
 #
-# Two numbers in `cem` look like details. The first std is 2, the whole width of the action range. And a small **floor** is
-# added to the std at every refit. Let us spoil each in turn, 20 times over, and follow the score of the mean plan.
+# Two numbers in `cem` look like details. The first std is 2, the whole width of the action range.
+# And a small **floor** is added to the std at every refit (`wm.CEM` calls it `min_std`). Let us
+# spoil each in turn, 20 times over, and follow the score of the mean plan.
 
 # %%
 def progress(**settings):
@@ -248,18 +254,23 @@ figures.curves(
 
 
 # %% [markdown]
-# Both failures have one cause. The mean can only move to where candidates were drawn, and refitting to the elites tends to
-# shrink the std. A Gaussian that starts narrow shuffles along in tiny steps. One that is refitted to only two elites shrinks
-# so fast that the candidates soon are all the same plan, and the search stops wherever it happens to be. That is **premature
-# collapse**, and a floor prevents it, though with only two elites we used ten times our usual one. With plenty of elites, as in the left panel, a wide search does well without one.
+# Both failures have one cause. The mean can only move to where candidates were drawn, and refitting
+# to the elites tends to shrink the std. A Gaussian that starts narrow shuffles along in tiny steps.
+# One that is refitted to only two elites shrinks so fast that the candidates soon are all the same
+# plan, and the search stops wherever it happens to be. That is **premature collapse**, and a floor
+# prevents it, though with only two elites we used ten times our usual one. With plenty of elites,
+# as in the left panel, a wide search does well without one.
 #
-# The buttons *Narrow start*, *No floor* and *With a floor* in the lab above show the same failures on the arena.
+# The buttons *Narrow start*, *No floor* and *With a floor* in the lab above show the same failures
+# on the arena.
 #
 # ## Plan ten steps, take one
 #
-# We have a plan. The obvious thing is to carry it out, which is called **open-loop** control, since nothing that happens
-# feeds back into what is done. The alternative looks wasteful: take the first action only, discard the rest, look at the
-# world, and plan again. This is **model-predictive control** (MPC), also known as receding-horizon control.
+# We have a plan. The obvious thing is to carry it out, which is called **open-loop** control, since
+# nothing that happens feeds back into what is done. The alternative looks wasteful: take the first
+# action only, discard the rest, look at the world, and plan again, so that every action has the
+# benefit of **feedback**. This is **model-predictive control** (MPC), also known as
+# receding-horizon control.
 
 # %%
 def mpc_agent(rng):
@@ -276,8 +287,8 @@ def mpc_agent(rng):
 
 
 # %% [markdown]
-# `wm.MPC` is that agent, and `wm.evaluate` runs it in the world for many episodes at once. Shown the same observations, our
-# version makes the same moves.
+# `wm.MPC` is that agent, and `wm.evaluate` runs it in the world for many episodes at once. Shown
+# the same observations, our version makes the same moves.
 
 # %%
 run = wm.evaluate(puck, wm.MPC(model, planner), starts=[start], steps=3, seed=SEED)
@@ -285,11 +296,13 @@ act = mpc_agent(np.random.default_rng(SEED))
 assert np.allclose([act(o) for o in run.observations[0, :3]], run.actions[0], atol=0.05)
 
 # %% [markdown]
-# Now a fair contest over 30 steps. MPC makes 30 small searches. The open-loop agent spends exactly as many imagined steps
-# on one big search for all 30 actions. Pucks start at rest, so that there is no hidden velocity for it to miss.
+# Now a fair contest over 30 steps. MPC makes 30 small searches. The open-loop agent spends exactly
+# as many imagined steps on one big search for all 30 actions. Pucks start at rest, so that there is
+# no hidden velocity for it to miss.
 #
-# We also enter an open-loop agent that plans with the world's true equations and true state. A model like that is called an
-# **oracle**. In a second round, someone shoves the puck at step 15. Which of the three will survive which round?
+# We also enter an open-loop agent that plans with the world's true equations and true state. A
+# model like that is called an **oracle**. In a second test, someone shoves the puck at step 15.
+# Which of the three will survive which test?
 
 # %%
 starts = puck.starts(20, seed=SEED + 7)
@@ -308,13 +321,13 @@ shoved = {name: wm.evaluate(puck, agent, **trial, shoves=shove) for name, agent 
 assert agents["learned, open loop"].budget == 30 * agents["learned, replanning"].budget
 figures.arena(
     puck,
-    {name: {"real": run.states[:8, :, :2]} for name, run in shoved.items()},
-    alt="After a shove, open-loop pucks end far left of the goal. Replanning pucks come back to it.",
+    {name: {"real, after the shove": run.states[:8, 15:, :2]} for name, run in shoved.items()},
+    alt="After a shove, open-loop pucks end well away from the goal. Replanning pucks come back to it.",
 )
 
 # %% [markdown]
-# Those are the first eight episodes of the shoved round. An episode *succeeds* if it ends inside the goal, within 0.1 of its
-# centre. Here is the count for both rounds.
+# Those are the last 15 steps of the first eight episodes of the second test. An episode *succeeds*
+# if it ends inside the goal. Here is the count for both tests.
 
 # %%
 wins = {name: [puck.succeeded(r[name].states).sum() for r in (calm, shoved)] for name in agents}
@@ -326,21 +339,22 @@ rows = [[name, *(f"≈{n} of 20" for n in counts)] for name, counts in wins.item
 wm.Table(["successes", "left alone", "shoved"], rows)
 
 # %% [markdown]
-# Open-loop control fails in two separate ways. Left alone, the learned model does worse than the oracle, because its small
-# errors pile up over 30 steps with nothing to correct them. (The oracle's own misses are the search's: 60 numbers are a lot
-# to get right at once.) And after a shove even the oracle is lost. A perfect model of
-# the puck is not a model of the person who shoves it.
+# Open-loop control fails in two separate ways. Left alone, the learned model does worse than the
+# oracle, because its small errors pile up over 30 steps with nothing to correct them. (The oracle's
+# own misses are the search's: 60 numbers are a lot to get right at once.) And after a shove even
+# the oracle is lost. A perfect model of the puck is not a model of the person who shoves it.
 #
-# Replanning handles both without being told about either. Whatever the cause, the puck is not where it was expected, the
-# filter notices, and the next plan starts from where it is.
+# Replanning handles both without being told about either. Whatever the cause, the puck is not where
+# it was expected, the filter notices, and the next plan starts from where it is.
 #
 # ## When the model is weak
 #
-# Errors grow with the depth of imagination. So a shorter horizon, or a lower discount, ought to shield the agent from a bad
-# model, at the price of **myopia**: not caring enough about what comes later. Let us measure both the shield and the price.
+# Errors grow with the depth of imagination. So a shorter horizon, or a smaller $\gamma$, ought to
+# shield the agent from a bad model, at the price of **short sight**: not caring enough about what
+# comes later. Let us measure both the shield and the price.
 #
-# We need a bad model, honestly obtained. Our good one practised imagining five steps ahead. This one gets half as many updates,
-# and only ever practises one step.
+# We need a bad model, honestly obtained. Our good one practised imagining five steps ahead. This
+# one gets half as many updates, and only ever practises one step.
 
 # %%
 data = wm.collect(puck, seed=SEED)
@@ -363,12 +377,14 @@ figures.curves(
 )
 
 # %% [markdown]
-# One step ahead, the weak model is not bad. Within five steps its error is wider than the goal, and it goes on growing
-# (the scale is logarithmic).
+# One step ahead, the weak model is not bad. Within five steps its error is wider than the goal, and
+# it goes on growing (the scale is logarithmic).
 #
-# Now we let it drive, at five horizons and two discounts. The oracle runs beside it with the same planner, so that we do not
-# blame the model for the planner's faults. We judge every agent by its **real return**: the plain sum of the 30 rewards
-# that it really gets. The discount is part of how an agent thinks, and not of how it is marked.
+# Now we let it drive, at five horizons and two discounts. Running one test at each value of a
+# setting is called a **sweep**. The oracle runs beside it with the same planner, so that we do not
+# blame the model for the planner's faults. We judge every agent by its real return over the whole
+# episode: the plain sum of its 30 rewards. The discount is part of how an agent thinks, and not of
+# how it is marked.
 
 # %%
 horizons = [1, 2, 5, 10, 30]
@@ -387,8 +403,11 @@ figures.sweeps(
 
 
 # %% [markdown]
-# Every agent met the same starts, so we can compare two of them start by start. That is a **paired** comparison. It cancels
-# the luck of starting near the goal or far from it, and the bands above and the intervals below are built that way.
+# Every agent met the same starts, so we can compare two of them start by start. That is a
+# **paired** comparison. It cancels the luck of starting near the goal or far from it, and the
+# intervals below are built that way. So are the bands above: each is the interval of the difference
+# from that curve's best horizon, where it therefore has no width. A band compares horizons, and not
+# one curve with another.
 
 # %%
 def gain(name, new, old):
@@ -418,18 +437,19 @@ wm.Table(["gain in real return (95% interval)", "weak", "oracle"], rows)
 # %% [markdown]
 # **The shield is real.** Either remedy wins back most of what the weak model lost at $H = 30$.
 #
-# **But it is not only a shield against the model.** Both remedies help the oracle too, and it has no errors to be shielded
-# from. A plan of 30 pushes is simply too much for this small search. Only the *extra* gain in the weak
-# column can be put down to the model.
+# **But it is not only a shield against the model.** Both remedies help the oracle too, and it has
+# no errors to be shielded from. A plan of 30 pushes is simply too much for this small search. Only
+# the *extra* gain in the weak column can be put down to the model.
 #
-# **Here, myopia is cheap.** Looking one step ahead, the oracle rushes at the goal and brakes too late. That costs it a
-# measurable amount, but less than one unit of return. The puck is forgiving, since every step towards the goal is rewarded at
-# once. Where a reward comes only after a delay, the price is far higher, as [chapter 3](03_horizon_compute_tradeoffs.ipynb) shows.
+# **Here, short sight is cheap.** Looking one step ahead, the oracle rushes at the goal and brakes
+# too late. That costs it a measurable amount, but less than one unit of return. The puck is
+# forgiving, since every step towards the goal is rewarded at once. Where a reward comes only after
+# a delay, the price is far higher, as [chapter 3](03_horizon_compute_tradeoffs.ipynb) shows.
 #
 # ### Control outlasts prediction
 #
-# The weak model cannot place the puck to within the goal's radius five steps from now. Can it put the puck on the goal
-# thirty steps from now?
+# The weak model cannot place the puck to within the goal's radius five steps from now. Can it put
+# the puck on the goal thirty steps from now?
 
 # %%
 short = sweeps[1.0].runs["weak"][horizons.index(5)]
@@ -447,16 +467,16 @@ figures.curves(
 )
 
 # %% [markdown]
-# It can, provided that it replans. It is never asked to be right about step 30. It only has to rank plans well enough for the
-# first push to point the right way, and then it gets a fresh observation.
+# It can, provided that it replans. It is never asked to be right about step 30. It only has to rank
+# plans well enough for the first push to point the right way, and then it gets a fresh observation.
 #
 # ### Lab: an episode to play back
 #
-# The dashed line is the plan in force at the chosen step, as the model imagines it. In open loop, the agent plans again only
-# when its $H$ actions have run out.
+# The dashed line is the plan in force at the chosen step, as the model imagines it. In open loop,
+# the agent plans again only when its $H$ actions have run out.
 #
-# - Play the episode and watch the plan just after the shove. How many steps does the agent need to notice? Does the oracle
-#   need any?
+# - Play the episode and watch the plan just after the shove. How many steps does the agent need to
+#   notice? Does the oracle need any?
 # - Press *One plan*. Where does the model think the puck ends, and where does it end?
 # - Choose the weak model with $H = 30$. Can you rescue it with $\gamma$ alone? With $K$ alone?
 
@@ -466,11 +486,14 @@ labs.Episode(puck, {"learned": model, "weak": weak, "oracle": puck})
 # %% [markdown]
 # ## An old idea
 #
-# Nothing in the loop of look, think, act requires a neural network. Control engineers ran it for decades on linear models
-# fitted to measurements, a craft known as *system identification*. We can do that with the same data. In place of a learned
-# filter, the state is simply the last three observations, and the next one is a linear function of those and the action:
+# Nothing in the loop of look, think, act requires a neural network. Control engineers ran it for
+# decades on linear models fitted to measurements, a craft known as *system identification*. We can
+# do that with the same data. In place of a learned filter, the state is simply the last three
+# observations, and the next one is a linear function of those and the action:
 #
 # $$o_{t+1} \approx A_0\, o_t + A_1\, o_{t-1} + A_2\, o_{t-2} + B\, a_t + c .$$
+#
+# Least squares finds the four matrices and the constant $c$.
 
 # %%
 o, a = data.observations, data.actions
@@ -481,8 +504,9 @@ linear = wm.fit_linear(data, history=3, reward=puck.reward)
 assert np.allclose(fit.T, linear.matrix)  # the package does the same
 
 # %% [markdown]
-# That was the whole of its training. As is usual in classical control, we hand it the reward function and do not make it learn
-# one. It dreams worse than the network, and it cannot represent a bounce at all. Does it drive worse?
+# That was the whole of its training. As is usual in classical control, we hand it the reward
+# function and do not make it learn one. It dreams worse than the network, and it cannot represent a
+# bounce at all. Does it drive worse?
 
 # %%
 drivers = {"linear": linear, "learned": model, "oracle": puck}
@@ -500,20 +524,120 @@ figures.ranking(
     alt="The linear model loses somewhat more return against the oracle than the learned one does.",
 )
 
+
 # %% [markdown]
-# Worse, yet it too brings the puck home nearly every time. Feedback does much of the work in both. What the network
-# adds is reach: nobody had to tell it how much history to keep or what the reward was, and it could learn the walls.
+# Worse, yet it too brings the puck home nearly every time. Feedback does much of the work in both.
+# What the network adds is reach: nobody had to tell it how much history to keep or what the reward
+# was, and it could learn the walls.
+
+# %% [markdown]
+# ## Exercises
 #
+# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+
+# %% [markdown]
+# ### 2.1 Predict: rescuing a narrow search
+#
+# In the lab *Inside one decision*, press *Narrow start*. Which will raise the best $J$ most: four
+# times the candidates, ten iterations in place of four, or a floor of 0.1? Try each on its own.
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Answer</summary>
+#
+# The floor, by far, and it is the only one of the three that costs no imagined steps. More
+# candidates or iterations only take more tiny steps. The floor widens the Gaussian at the first
+# refit, and the search can move again.
+#
+# </details>
+
+# %% [markdown]
+# ### 2.2 Code: select and refit
+#
+# Write steps 3 and 4 of CEM, without the floor: the mean and the std of the `n` best plans.
+
+# %%
+def refit(plans, scores, n):
+    """(K, H, action), (K,) and a count -> a mean and a std, each (H, action)."""
+    return ...
+
+
+exercises.check(refit)
+
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def refit(plans, scores, n):
+#     elites = plans[np.argsort(-scores)[:n]]
+#     return elites.mean(axis=0), elites.std(axis=0)
+# ```
+#
+# `np.argsort` sorts upwards, so we negate the scores. With `n = 1` the std is exactly 0, and
+# without a floor the search would never move again.
+#
+# </details>
+
+# %% [markdown]
+# ### 2.3 Code: the MPC loop
+#
+# `plan(state)` returns a list of actions, and `step(state, action)` returns the next real state.
+# Control the world for `steps` steps by MPC.
+
+# %%
+def replan(plan, step, state, steps):
+    """The list of actions that were taken."""
+    return ...
+
+
+exercises.check(replan)
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def replan(plan, step, state, steps):
+#     taken = []
+#     for _ in range(steps):
+#         taken.append(plan(state)[0])
+#         state = step(state, taken[-1])
+#     return taken
+# ```
+#
+# Moving the call to `plan` above the loop would turn this into open-loop control.
+#
+# </details>
+
+# %% [markdown]
+# ### 2.4 Predict: a little feedback
+#
+# In the lab *An episode to play back*, choose the oracle and *open loop*, and keep the shove. Will
+# the puck end nearer the goal with $H = 30$, which sees the whole episode, or with $H = 5$?
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Answer</summary>
+#
+# With $H = 5$. That agent runs out of actions every five steps and must look again, so it finds out
+# about the shove. The one with $H = 30$ never does. Open loop and MPC are the two ends of one
+# scale: how many actions to take before looking.
+#
+# </details>
+
+# %% [markdown]
 # ## What we have, and what we have not
 #
-# CEM turns a model that can judge plans into an agent that can find them, without a single real trial. Replanning turns a
-# rough plan from a rough model into reliable control.
+# CEM turns a model that can judge plans into an agent that can find them, without a single real
+# trial. Replanning turns a rough plan from a rough model into reliable control.
 #
-# One result deserves a closer look. The oracle, with no model error at all, got *worse* when it looked further ahead. If seeing more
-# of the future can hurt, how should an agent spend a fixed amount of thought? That is
-# [the next chapter](03_horizon_compute_tradeoffs.ipynb).
+# One result deserves a closer look. The oracle, with no model error at all, got *worse* when it
+# looked further ahead. If seeing more of the future can hurt, how should an agent spend a fixed
+# amount of thought? That is [the next chapter](03_horizon_compute_tradeoffs.ipynb).
 #
 # ---
-# *wmbook is an unofficial companion to Michael Brenndoerfer's* World Models Handbook. *CEM, the MPC loop and the claims tested
-# here follow its section "Planning with Imagined Trajectories". Clipping the draws is our choice, and the world and the numbers
-# are our own.*
+# *wmbook is an unofficial companion to Michael Brenndoerfer's* World Models Handbook. *CEM, the MPC
+# loop and the claims tested here follow its section "Planning with Imagined Trajectories". Clipping
+# the draws is our choice, and the world and the numbers are our own.*

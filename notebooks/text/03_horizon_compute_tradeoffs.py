@@ -15,8 +15,9 @@
 # %% [markdown]
 # # 3. Horizon against compute
 #
-# Before each move, you may imagine 640 steps. You could try 320 plans of two steps each, or 16 plans of forty steps, or anything
-# between. Which would you choose? And would your answer change if your model of the world were perfect?
+# Before each move, you may imagine 640 steps. You could try 320 plans of two steps each, or 16
+# plans of forty steps, or anything between. Which would you choose? And would your answer change if
+# your model of the world were perfect?
 #
 # Make a guess now. By the end of this chapter you will be able to
 #
@@ -25,35 +26,38 @@
 # - say what such a sweep shows, and five things that it does not, and
 # - tell a count of imagined steps from a time in milliseconds.
 #
-# Allow about 40 minutes. Choose *Run ▸ Run All Cells* to begin. As always, each `assert` checks a claim in the text, and ≈ marks a
-# number that depends on training or on a clock.
+# Allow about 40 minutes. Choose *Run ▸ Run All Cells* to begin. Terms from earlier chapters are in
+# the [glossary](glossary.md).
 
 # %%
 import numpy as np
 
 import wmbook as wm
-from wmbook import figures, labs
+from wmbook import exercises, figures, labs
 
 SEED = 0  # the main sweep is fixed; change this for other repeats and other side experiments
 
 # %% [markdown]
 # ## A mass on a spring
 #
-# We want a world so simple that nothing can hide in it. A mass sits at position $x$ with velocity $v$, and the agent sees both.
-# Its action $a$ is a force between −1 and 1. A soft spring and a little friction also act on the mass:
+# We want a world so simple that nothing can hide in it, and we call it the Spring. A mass sits at
+# position $x$ with velocity $v$, and the agent sees both. Its action $a$ is a force between −1
+# and 1. A soft spring and a little friction also act on the mass:
 #
 # $$v' = v + 0.1\,(a - 0.1\,v - 0.5 \sin x), \qquad x' = x + 0.1\,v' .$$
 #
-# The task is to bring it to rest at zero, so the reward is a penalty on distance, with smaller ones on speed and effort:
+# The task is to bring it to rest at zero, so the reward is a penalty on distance, with smaller ones
+# on speed and effort:
 #
 # $$r = -(x^2 + 0.1\,v^2 + 0.01\,a^2) .$$
 #
-# An episode lasts 30 steps, and its **return** is the sum of its rewards. Nearer to zero is better. We test every controller on
-# the same 20 **held-out** starts, which no model has trained on.
+# An episode lasts 30 steps, and its return is the sum of its rewards. Nearer to zero is better. We
+# test every agent (a control engineer would say **controller**) on the same 20 **held-out** starts,
+# which no model has trained on.
 #
-# A planner should have to beat something. Our **baseline** is a proportional-derivative (PD) controller, which has no model and
-# makes no plans. It pushes against the position and against the velocity: $a = -2x - 2v$, clipped to the legal range. The two
-# 2s are its *gains*.
+# A planner should have to beat something. Our baseline is a proportional-derivative or **PD
+# controller**, which has no model and makes no plans. It pushes against the position and against
+# the velocity: $a = -2x - 2v$, clipped to the legal range. The two 2s are its *gains*.
 
 # %%
 spring, pd = wm.Spring(), wm.PD(kp=2, kd=2)
@@ -64,10 +68,9 @@ print(f"PD's mean return: {wm.evaluate(spring, pd, starts=starts).returns.mean()
 # %% [markdown]
 # ## Random shooting
 #
-# A **plan** is a sequence of $H$ actions, and $H$ is its **horizon**. **Random shooting** is the simplest planner there is: draw
-# $K$ plans at random, add up the rewards that a model predicts for each, and take the first action of the winner. We call the
-# plans **candidates** and that sum their predicted return $J$. A **discount** $\gamma < 1$ would make later rewards count for
-# less, but until the lab we leave it at 1.
+# **Random shooting** is the blind guessing of [chapter 2](02_cem_planning.ipynb), and the simplest
+# planner there is: draw $K$ candidate plans of $H$ actions, find the predicted return $J$ of each,
+# and take the first action of the winner. Until the lab, we leave the discount $\gamma$ at 1.
 
 # %%
 def shoot(model, state, H, K, rng, gamma=1.0):
@@ -80,10 +83,11 @@ def shoot(model, state, H, K, rng, gamma=1.0):
 
 
 # %% [markdown]
-# The loop takes $K \cdot H$ imagined steps. That product is the planner's **budget** for one decision.
+# The loop takes $K \cdot H$ imagined steps. With only one iteration, that is the whole budget of a
+# decision.
 #
-# The agent takes that one action, sees where it has got to, and plans again from scratch. This is **model-predictive
-# control** (MPC). Each episode gets a random generator of its own.
+# The agent takes that one action, sees where it has got to, and plans again from scratch. This is
+# chapter 2's MPC. Each episode gets a random generator of its own.
 
 # %%
 def episode(model, state, H, K, seed):
@@ -96,8 +100,9 @@ def episode(model, state, H, K, seed):
 
 
 # %% [markdown]
-# The world has the same two methods as a model, so it can stand in for one. Used like that it is called the **oracle**: a model
-# with no errors. The package runs all 20 episodes side by side, and gets the returns that our loop does.
+# The world has the same two methods as a model, so it can stand in for one. Used like that it is
+# the oracle: a model with no errors. The package runs all 20 episodes side by side, and gets the
+# returns that our loop does.
 
 # %%
 by_hand = [episode(spring, start, H=5, K=128, seed=110 + i) for i, start in enumerate(starts)]
@@ -108,11 +113,13 @@ assert np.allclose(by_hand, wm.evaluate(spring, agent, starts=starts).returns, r
 # %% [markdown]
 # ### The step that is never scored
 #
-# Look again at the order of the two lines in `shoot`. Here the reward is taken *before* the step, unlike the puck's in the earlier
-# chapters. So $J$ covers the present state and $H - 1$ imagined ones, and the state after the last action counts for nothing. (The
-# package does not even compute it, though it still counts it in the budget.)
+# Look again at the order of the two lines in `shoot`. Here the reward is taken *before* the step,
+# unlike the puck's in the earlier chapters. So $J$ covers the present state and $H - 1$ imagined
+# ones, and the state after the last action counts for nothing. (The package does not even compute
+# it, though it still counts it in the budget.)
 #
-# What, then, does a planner with $H = 1$ do? The only part of $J$ that it can change is the penalty on effort.
+# What, then, does a planner with $H = 1$ do? The only part of $J$ that it can change is the penalty
+# on effort.
 
 # %%
 idle = wm.evaluate(spring, wm.MPC(spring, wm.RandomShooting(horizon=1, candidates=640)))
@@ -127,11 +134,13 @@ print(
 #
 # ### Lab: one decision
 #
-# The mass is at rest at $x = 0.8$, so a good first action is a firm push towards zero, near −1. On the left are the futures that the
-# candidates lead to. On the right, each candidate is ranked by its $J$ and placed by its first action, the only part that is used.
+# The mass is at rest at $x = 0.8$, so a good first action is a firm push towards zero, near −1. On
+# the left are the futures that the candidates lead to. On the right, each candidate is ranked by
+# its $J$ and placed by its first action, the only part that is used.
 #
 # - At $H = 2$, how well does the rank tell you the first action? At $H = 40$?
-# - Press *H = 40* and go through the draw numbers. How often does the winner begin by pushing the wrong way?
+# - Press *H = 40* and go through the draw numbers. How often does the winner begin by pushing the
+#   wrong way?
 # - Does raising $K$ cure that? Does lowering $\gamma$?
 
 # %%
@@ -140,11 +149,15 @@ labs.Shooting(spring, spring)
 # %% [markdown]
 # ## The sweep
 #
-# Now for the opening question. We hold the budget at 640 and trade breadth for depth, at $H$ = 2, 5, 10, 20 and 40. (Where $H$ does
-# not divide the budget, the package rounds $K$ down and leaves the rest unspent.) Episode $i$ uses seed $110 + i$.
+# Now for the opening question. We hold the budget at 640 and trade breadth for depth, at $H$ = 2,
+# 5, 10, 20 and 40. (Where $H$ does not divide the budget, the package rounds $K$ down and leaves
+# the rest unspent.) Episode $i$ uses seed $110 + i$.
 #
-# Each setting runs twice: with the oracle, and with a **learned** model. This is a network with 32 hidden units, trained on random
-# pushes to predict the change in $(x, v)$. It is given the true reward function, so the two differ only in their *dynamics*: how they predict the next state.
+# Each setting runs twice: with the oracle, and with a learned model. The agent sees the whole
+# state, so this one needs no filter or latent. It is a single network with 32 hidden units (a
+# multilayer perceptron, or **MLP**), trained on random pushes to predict the change in $(x, v)$. It
+# is given the true reward function, so the two differ only in their **dynamics**: how they predict
+# the next state.
 
 # %%
 models = {"learned": wm.pretrained("spring"), "oracle": spring}
@@ -159,11 +172,14 @@ assert np.allclose(means["learned"], means["oracle"], rtol=0.03)
 sweep.plot()
 
 # %% [markdown]
-# Both curves rise to $H = 5$ and then fall, and neither reaches the PD line. They lie almost on top of each other.
+# Both curves rise to $H = 5$ and then fall, and neither reaches the PD line. They lie almost on top
+# of each other.
 #
-# Some starts are far harder than others, so a plain error bar would mostly measure the starts. The bands are **paired** instead. At each
-# start we subtract PD's return from the planner's, and the band is the 95% confidence interval of that difference. Where a band is clear
-# of the dotted line, the planner differs from PD by more than the luck of these starts would explain. At $H = 5$ it is a close thing.
+# Some starts are far harder than others, so a plain error bar would mostly measure the starts. The
+# bands are paired instead, this time with PD. At each start we subtract PD's return from the
+# planner's, and the band is the 95% confidence interval of that difference. Where a band is clear
+# of the dotted line, the planner differs from PD by more than the luck of these starts would
+# explain. At $H = 5$ it is a close thing.
 #
 # The episodes show what goes wrong at each end.
 
@@ -182,13 +198,15 @@ figures.episodes(
 )
 
 # %% [markdown]
-# At $H = 2$ the planner is short-sighted. It pays for a push at once and sees only one step of the benefit, so it pushes too gently, and
-# the mass swings past zero. At $H = 40$ it is erratic. The winner among 16 long plans wins on the strength of all 40 actions, which says little about
-# the first, and the first is the only one taken.
+# At $H = 2$ the planner is short-sighted. It pays for a push at once and sees only one step of the
+# benefit, so it pushes too gently, and the mass swings past zero. At $H = 40$ it is erratic. The
+# winner among 16 long plans wins on the strength of all 40 actions, which says little about the
+# first, and the first is the only one taken.
 #
 # ### Beside the published table
 #
-# This sweep is modelled on one in the *World Models Handbook*. Here are its results and ours.
+# This sweep is modelled on one in the *World Models Handbook*, the book that ours accompanies. Here
+# are its results and ours.
 
 # %%
 published = {
@@ -204,17 +222,20 @@ wm.Table(header, [*zip(*columns, strict=True), baseline])
 
 
 # %% [markdown]
-# The digits differ, and they must. The Handbook's section gives the budget, the horizons and the seeds, but not its world's equations, its
-# starts, its PD gains or its network. Our world is a stand-in.
+# The digits differ, and they must. The Handbook's section gives the budget, the horizons and the
+# seeds, but not its world's equations, its starts, its PD gains or its network. Our world is a
+# stand-in.
 #
-# Nor should the likeness impress you. We **calibrated** it: the Spring's constants and the PD gains were picked, from a small grid of round
-# numbers, to land near that table. The agreement is therefore no confirmation of it. What can be tested is whether the *shape* survives
-# on starts and seeds that played no part in that choice, and we shall do that below.
+# Nor should the likeness impress you. We **calibrated** it: the Spring's constants and the PD gains
+# were picked, from a small grid of round numbers, to land near that table. The agreement is
+# therefore no confirmation of it. What can be tested is whether the *shape* survives on starts and
+# seeds that played no part in that choice, and we shall do that below.
 #
 # ### The same luck for both
 #
-# For the learned model and the oracle to be compared fairly, they should choose among the same candidates. Since each episode's generator
-# begins afresh from its seed, they do. A `wm.Spy` records what a planner scores.
+# For the learned model and the oracle to be compared fairly, they should choose among the same
+# candidates. Since each episode's generator begins afresh from its seed, they do. A `wm.Spy`
+# records what a planner scores.
 
 # %%
 def candidates_seen(model, H):
@@ -229,18 +250,21 @@ assert not np.array_equal(
 )
 
 # %% [markdown]
-# All 600 decisions had identical candidates under the two models. The second line marks the limit of this. *Across* horizons the same
-# random numbers are cut into different plans, so a longer horizon does not simply extend the shorter one's candidates.
+# All 600 decisions had identical candidates under the two models. The second line marks the limit
+# of this. *Across* horizons the same random numbers are cut into different plans, so a longer
+# horizon does not simply extend the shorter one's candidates.
 #
 # ## Lab: return against horizon
 #
-# Here is the whole sweep, live, with two more horizons. $H$ picks a point on the curve and shows its episodes. The $K$ slider sets the number of
-# candidates at $H = 5$, and the switch decides what the other horizons get: the same *budget*, or the same $K$. The return axis is
-# logarithmic, so that ruinous settings fit beside good ones.
+# Here is the whole sweep, live, with two more horizons. $H$ picks a point on the curve and shows
+# its episodes. The $K$ slider sets the number of candidates at $H = 5$, and the switch decides what
+# the other horizons get: the same *budget*, or the same $K$. The return axis is logarithmic, so
+# that ruinous settings fit beside good ones.
 #
 # - Move $H$ to 3. Was 5 really the best horizon, or only the best of those we tried?
 # - Press *Pin*, then raise $K$. Which end of the curve gains, and which does not care?
-# - Switch to a fixed $K$. The long horizons now cost up to eight times as much. Do they pay it back?
+# - Switch to a fixed $K$. The long horizons now cost up to eight times as much. Do they pay it
+#   back?
 # - Lower $\gamma$ to 0.8. What happens at $H = 40$? At $H = 2$?
 
 # %%
@@ -249,13 +273,14 @@ labs.Horizon(spring, models, baseline=pd)
 # %% [markdown]
 # ## Five things the sweep does not show
 #
-# A curve with a peak invites a story. The Handbook warns against several, and each warning can be put to the test. These experiments use
-# fresh starts and fresh seeds.
+# A curve with a peak invites a story. The Handbook warns against several, and each warning can be
+# put to the test. These experiments use fresh starts and fresh seeds.
 #
 # ### 1. That the model's errors cause the fall
 #
-# It is tempting to say that long horizons fail because prediction errors compound. But the oracle has no errors, and it falls just as far.
-# So perhaps the cause is that $K$ shrinks as $H$ grows? We can hold $K$ fixed and let the budget grow. We can also try a discount.
+# It is tempting to say that long horizons fail because prediction errors compound. But the oracle
+# has no errors, and it falls just as far. So perhaps the cause is that $K$ shrinks as $H$ grows? We
+# can hold $K$ fixed and let the budget grow. We can also try a discount.
 
 # %%
 fresh = {"starts": spring.starts(40, seed=100 + SEED), "seed": 10_000 * (SEED + 1), "baseline": pd}
@@ -283,14 +308,17 @@ figures.sweeps(
 )
 
 # %% [markdown]
-# Eight times the candidates softens the fall at $H = 40$, and does not remove it. A discount softens it too, at no extra cost, while making
-# $H = 2$ still more short-sighted. So model error is not *needed* for the fall. That is not to say that it never matters: with the weak model of
-# [chapter 2](02_cem_planning.ipynb) it mattered a great deal. A sweep that changes depth and breadth together cannot single out a cause, or a cure.
+# Eight times the candidates softens the fall at $H = 40$, and does not remove it. A discount
+# softens it too, at no extra cost, while making $H = 2$ still more short-sighted. So model error is
+# not *needed* for the fall. That is not to say that it never matters: with the weak model of
+# [chapter 2](02_cem_planning.ipynb) it mattered a great deal. A sweep that changes depth and
+# breadth together cannot single out a cause, or a cure.
 #
 # ### 2. That the oracle is the best one can do
 #
-# "Oracle" sounds like a ceiling. But it is only a perfect *model*, in the hands of a poor planner, and a wrong model can offset the planner's faults. In
-# the Handbook's table the learned model is ahead at four horizons out of five. We can bring that about on purpose. This model is wrong by a
+# "Oracle" sounds like a ceiling. But it is only a perfect *model*, in the hands of a poor planner,
+# and a wrong model can offset the planner's faults. In the Handbook's table the learned model is
+# ahead at four horizons out of five. We can bring that about on purpose. This model is wrong by a
 # factor of two: it believes that every step moves the world on by two.
 
 # %%
@@ -303,13 +331,15 @@ print(f"At H = 2 the wrong model beats the oracle by {lead:.2f} (95% interval)."
 
 
 # %% [markdown]
-# Its mistake makes a short-sighted planner look further ahead, and so it wins. PD beat the oracle too, with no model at all.
+# Its mistake makes a short-sighted planner look further ahead, and so it wins. PD beat the oracle
+# too, with no model at all.
 #
 # ### 3. That it would come out the same again
 #
-# Our table describes one trained network, 20 starts and one set of random draws. To learn what is typical, we repeat *everything* eight
-# times: new training data, a new network, new starts and new draws. Each repeat then counts as one sample. Pooling their 160 episodes
-# would overstate what we know, since episodes that share a network are not independent.
+# Our table describes one trained network, 20 starts and one set of random draws. To learn what is
+# typical, we repeat *everything* eight times: new training data, a new network, new starts and new
+# draws. Each repeat then counts as one sample. Pooling their 160 episodes would overstate what we
+# know, since episodes that share a network are not independent.
 
 # %%
 def repeat(seed):
@@ -356,8 +386,9 @@ rows = [
 wm.Table(["of 8 repeats", "H = 5 was best", "PD beat every horizon"], rows)
 
 # %% [markdown]
-# The shape holds up: that $H = 5$ is the best of these five horizons, and the fall beyond it, are no accident of our starts. PD's lead is small, though. Could a
-# single run of 20 starts have told us the opposite? The oracle needs no training, so we can afford 100 such runs.
+# The shape holds up: that $H = 5$ is the best of these five horizons, and the fall beyond it, are
+# no accident of our starts. PD's lead is small, though. Could a single run of 20 starts have told
+# us the opposite? The oracle needs no training, so we can afford 100 such runs.
 
 # %%
 many = {"starts": spring.starts(2000, seed=200 + SEED), "seed": fresh["seed"]}
@@ -369,12 +400,14 @@ print(f"The oracle at H = 5 beat PD in {upsets} of 100 runs.")
 
 
 # %% [markdown]
-# It could. One run describes what happened in that run, and it takes repeats to say what usually happens.
+# It could. One run describes what happened in that run, and it takes repeats to say what usually
+# happens.
 #
 # ### 4. That short horizons are better
 #
-# The best horizon belongs to the task. Let us give the spring a slow motor, so that each force arrives five steps after it is ordered. The
-# state now holds the five orders that are on their way. Nothing else changes.
+# The best horizon belongs to the task. Let us give the Spring a slow motor, so that each force
+# arrives five steps after it is ordered. The state now holds the five orders that are on their way.
+# Nothing else changes.
 
 # %%
 def slow_step(states, actions):
@@ -397,13 +430,15 @@ figures.sweeps(
 )
 
 # %% [markdown]
-# Now $H = 5$ is as helpless as $H = 1$ was before, since nothing that it does takes effect within its horizon. When rewards are delayed, a
-# planner must look past the delay, or else be given an estimate of what the state at its horizon is worth.
+# Now $H = 5$ is as helpless as $H = 1$ was before, since nothing that it does takes effect within
+# its horizon. When rewards are delayed, a planner must look past the delay, or else be given an
+# estimate of what the state at its horizon is worth.
 #
 # ### 5. That equal budgets take equal time
 #
-# $K \cdot H$ counts imagined steps. It does not count seconds. The $K$ candidates go through the model together, but the $H$ steps must go one
-# after another, and each call has a fixed cost however few rows it carries. **Latency**, the time that one decision takes, has to be measured.
+# $K \cdot H$ counts imagined steps. It does not count seconds. The $K$ candidates go through the
+# model together, but the $H$ steps must go one after another, and each call has a fixed cost
+# however few rows it carries. **Latency**, the time that one decision takes, has to be measured.
 
 # %%
 agents = [wm.MPC(models["learned"], wm.RandomShooting(H, 640 // H)) for H in horizons]
@@ -422,20 +457,121 @@ figures.curves(
     alt="Measured time per decision at five horizons with the same budget.",
 )
 
+
 # %% [markdown]
-# If the budget were a measure of time, that line would be flat. What you see belongs to the machine named above, to NumPy and to this small
-# network. A larger model or another processor could give another shape. So report $K \cdot H$ when the claim is about how a search is
-# divided, and report milliseconds, with the hardware, when the claim is about speed.
+# If the budget were a measure of time, that line would be flat. What you see belongs to the machine
+# named above, to NumPy and to this small network. A larger model or another processor could give
+# another shape. So report $K \cdot H$ when the claim is about how a search is divided, and report
+# milliseconds, with the hardware, when the claim is about speed.
+
+# %% [markdown]
+# ## Exercises
 #
+# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+
+# %% [markdown]
+# ### 3.1 Code: spending a budget
+#
+# Return the most candidates that a budget can pay for, when every iteration scores every candidate
+# over the whole horizon.
+
+# %%
+def affordable(budget, horizon, iterations):
+    """Three integers -> K, an integer."""
+    return ...
+
+
+exercises.check(affordable)
+
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def affordable(budget, horizon, iterations):
+#     return budget // (horizon * iterations)
+# ```
+#
+# Rounding down never overspends. At $H = 7$, a budget of 640 buys 91 candidates and leaves 3 steps
+# unspent.
+#
+# </details>
+
+# %% [markdown]
+# ### 3.2 Predict: a starved planner
+#
+# In the lab *Return against horizon*, the button *Starved* cuts the budget from 640 to 40. Which
+# will lose more, $H = 2$ or $H = 40$? And what exactly does the agent do at $H = 40$?
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Answer</summary>
+#
+# $H = 40$ loses many times more. It can afford one candidate, which wins whatever its score, so the
+# agent acts at random and its model is of no use. $H = 2$ still has 20 candidates for a plan in
+# which only the first action matters much.
+#
+# </details>
+
+# %% [markdown]
+# ### 3.3 Predict: a horizon in disguise
+#
+# In the same lab, hold $K$ fixed. At $\gamma = 1$, the return falls a long way between $H = 10$ and
+# $H = 40$. What will that part of the curve do at $\gamma = 0.5$?
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Answer</summary>
+#
+# It goes nearly flat. A discount is a soft horizon, about $1/(1 - \gamma)$ steps long, which is 2
+# steps here. Beyond ten steps, a longer plan adds cost and almost nothing to $J$.
+#
+# </details>
+
+# %% [markdown]
+# ### 3.4 Code: a paired comparison
+#
+# Two agents earned the returns `a` and `b` from the same $n$ starts. The **standard error** of a
+# mean is the std of its samples (with `ddof=1`) over $\sqrt n$, and a 95% interval reaches about
+# two of them each way. Return the standard error of the first agent's mean lead.
+
+# %%
+def standard_error(a, b):
+    """(n,) and (n,) -> a number."""
+    return ...
+
+
+exercises.check(standard_error)
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def standard_error(a, b):
+#     lead = a - b
+#     return lead.std(ddof=1) / np.sqrt(len(lead))
+# ```
+#
+# Subtract first. Whatever a hard start costs both agents then cancels, and only their difference is
+# left to vary.
+#
+# </details>
+
+# %% [markdown]
 # ## What we have, and what we have not
 #
-# With a fixed budget, a planner can look too near and it can look too far, even with a perfect model. For random shooting on this spring,
-# the balance lies at a handful of steps. That finding survived new networks, new starts and new draws, and it did not survive a slow motor.
+# With a fixed budget, a planner can look too near and it can look too far, even with a perfect
+# model. For random shooting on the Spring, the balance lies at a handful of steps. That finding
+# survived new networks, new starts and new draws, and it did not survive a slow motor.
 #
-# We have not measured how much of each loss is due to short sight, how much to a thin search and how much to the model. Nor have we shown that
-# planning is worth the trouble here, when a one-line controller does as well. Random shooting is the weakest of planners, and these results
-# describe it, not planning at large. [The next chapter](04_why_the_curve_bends.ipynb) takes the curve apart.
+# We have not measured how much of each loss is due to short sight, how much to a thin search and
+# how much to the model. Nor have we shown that planning is worth the trouble here, when a one-line
+# controller does as well. Random shooting is the weakest of planners, and these results describe
+# it, not planning at large. [The next chapter](04_why_the_curve_bends.ipynb) takes the curve apart.
 #
 # ---
-# *wmbook is an unofficial companion to Michael Brenndoerfer's* World Models Handbook. *The design of the sweep, the published figures and the
-# cautions come from "Planning Horizon and Compute Tradeoffs", in its chapter 64. The Spring, the code and the tests of each caution are our own.*
+# *wmbook is an unofficial companion to Michael Brenndoerfer's* World Models Handbook. *The design
+# of the sweep, the published figures and the cautions come from "Planning Horizon and Compute
+# Tradeoffs", in its chapter 64. The Spring, the code and the tests of each caution are our own.*

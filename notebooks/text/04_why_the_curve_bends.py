@@ -15,38 +15,40 @@
 # %% [markdown]
 # # 4. Why the curve bends
 #
-# A planner has done badly, and you have a week to improve it. You could teach it to care about what lies beyond its horizon. You
-# could give it a larger search. Or you could train a better model. Two of those weeks may be wasted. Which?
+# A planner has done badly, and you have a week to improve it. You could teach it to care about what
+# lies beyond its horizon. You could give it a larger search. Or you could train a better model. Two
+# of those weeks may be wasted. Which?
 #
-# [Chapter 3](03_horizon_compute_tradeoffs.ipynb) found that return rises and then falls as the horizon grows, but a sweep alone could not say
-# why. By the end of this chapter you will be able to
+# [Chapter 3](03_horizon_compute_tradeoffs.ipynb) found that return rises and then falls as the
+# horizon grows, but a sweep alone could not say why. By the end of this chapter you will be able to
 #
 # - measure a controller against the best that is possible,
 # - split what it loses into short sight, search and model error,
 # - explain why a discount can help a planner whose model is perfect, and
 # - use a terminal value in place of a longer horizon.
 #
-# Allow about 40 minutes. Choose *Run ▸ Run All Cells* to begin. As always, each `assert` checks a claim in the text, and ≈ marks a number
-# that depends on training or on a clock.
+# Allow about 40 minutes. Choose *Run ▸ Run All Cells* to begin. Terms from earlier chapters are in
+# the [glossary](glossary.md).
 
 # %%
 import numpy as np
 
 import wmbook as wm
-from wmbook import figures, labs
+from wmbook import exercises, figures, labs
 
 SEED = 0  # change it for other starts, other random plans and other trained models
 
 # %% [markdown]
 # ## The best that can be done
 #
-# The world is the Spring again: a mass at position $x$ with velocity $v$, a force $a$ between −1 and 1, and 30 rewards of
-# $-(x^2 + 0.1\,v^2 + 0.01\,a^2)$. Our planner is still random shooting, which scores $K$ random plans of $H$ steps in a model and takes the
-# first action of the best.
+# The world is the Spring again, with its 30 rewards of $-(x^2 + 0.1\,v^2 + 0.01\,a^2)$, and our
+# planner is still random shooting.
 #
-# Is a return of −3.8 good? There is no telling until we know what could have been had. The Spring has no randomness, so the best possible
-# episode is just the best list of 30 actions. Its return is a smooth function of them, and a standard optimiser (SciPy's L-BFGS-B) can climb
-# that function to the top. `wm.Exact` is that optimiser dressed as a planner. It takes as long as it needs, so it is a yardstick and not a rival.
+# Is a return of −3.8 good? There is no telling until we know what could have been had. The Spring
+# has no randomness, so the best possible episode is just the best list of 30 actions. Its return is
+# a smooth function of them, and a standard optimiser (SciPy's L-BFGS-B) can climb that function to
+# the top. `wm.Exact` is that optimiser dressed as a planner. It takes as long as it needs, so it is
+# a yardstick and not a rival.
 
 # %%
 spring = wm.Spring()
@@ -55,11 +57,12 @@ best = wm.evaluate(spring, wm.OpenLoop(spring, wm.Exact(horizon=30)), **trial).r
 print(f"The best possible mean return is {best.mean():.3f}.")
 
 # %% [markdown]
-# From now on we report a controller's **shortfall**: the best return from a start, minus the return that it got from the same start. Zero is
-# perfect. This also removes most of the luck of the starts, so every interval in this chapter is a paired one.
+# From now on we report a controller's **shortfall**: the best return from a start, minus the return
+# that it got from the same start. Zero is perfect. This also removes most of the luck of the
+# starts, so every interval on a shortfall is a paired one.
 #
-# Two classical controllers deserve a place in the ranking. Neither plans. The first is PD, $a = -k_p x - k_d v$, with its two gains now tuned on
-# starts of their own.
+# Two classical controllers deserve a place in the ranking. Neither plans. The first is PD,
+# $a = -k_p x - k_d v$, with its two gains now tuned on starts of their own.
 
 # %%
 tuning = spring.starts(40, seed=500 + SEED)
@@ -68,10 +71,12 @@ tuned = max(choices, key=lambda pd: wm.evaluate(spring, pd, starts=tuning).retur
 tuned
 
 # %% [markdown]
-# The second is the **linear-quadratic regulator**, or LQR. Write the state as $s = (x, v)$. If we replace $\sin x$ by $x$, the Spring's step becomes
-# linear, $s' = A s + B a$, and its reward is already quadratic, $-(s^\top Q s + a^\top R a)$. For such a world, with no limit on force, the best
-# return from $s$ onwards is $-s^\top P s$ and the best action is $-G s$. The matrices come from repeating two lines until they stop changing, which
-# solves what is called the Riccati equation.
+# The second is the **linear-quadratic regulator**, or LQR. Write the state as $s = (x, v)$. If we
+# replace $\sin x$ by $x$, the Spring's step becomes linear, $s' = A s + B a$, and its reward is
+# already quadratic, $-(s^\top Q s + a^\top R a)$. For such a world, with no limit on force, the
+# best return from $s$ onwards is $-s^\top P s$ and the best action is $-G s$. The matrices $A$ and
+# $B$ hold the step's coefficients, and $Q$ and $R$ the reward's. $P$ and $G$ come from repeating
+# two lines until they stop changing, which solves what is called the Riccati equation.
 
 # %%
 A, B = np.array([[0.995, 0.099], [-0.05, 0.99]]), np.array([[0.01], [0.1]])
@@ -104,12 +109,14 @@ figures.ranking(
 )
 
 # %% [markdown]
-# You should know this before reading on: **the Spring does not need a planner.** Two well-chosen numbers come within 1% of the best possible
-# return. We use it because it is the kind of problem where the right answer is known, so that a planner's faults can be measured exactly.
+# You should know this before reading on: **the Spring does not need a planner.** Two well-chosen
+# numbers come within 1% of the best possible return. We use it because it is the kind of problem
+# where the right answer is known, so that a planner's faults can be measured exactly.
 #
 # ## Three causes
 #
-# Between the best possible episode and our learned planner there are three differences. We can remove them one at a time.
+# Between the best possible episode and our learned planner there are three differences. We can
+# remove them one at a time.
 #
 # | Agent | Looks ahead | Searches | Dynamics | What it loses to the row above |
 # |---|---|---|---|---|
@@ -118,7 +125,8 @@ figures.ranking(
 # | oracle | $H$ steps | $K$ random plans | true | **search** |
 # | learned | $H$ steps | $K$ random plans | learned | **model error** |
 #
-# The three losses add up to the whole shortfall. As before, the budget $K \cdot H$ is 640. Guess which part is largest at $H = 2$, and at $H = 40$.
+# The three parts add up to the whole shortfall. As before, the budget $K \cdot H$ is 640. Guess
+# which part is largest at $H = 2$, and at $H = 40$.
 
 # %%
 horizons, models = [2, 5, 10, 20, 40], {"oracle": spring, "learned": wm.pretrained("spring")}
@@ -161,22 +169,27 @@ rows = [
 wm.Table(["H", *parts], rows)
 
 # %% [markdown]
-# The bend is two curves crossing. **Short sight** is nearly all of the loss at $H = 2$, and by $H = 5$ it has all but gone: on this spring, five steps
-# of foresight are enough. **Search** is nearly all of the rest. An exact optimiser loses nothing by looking further, so the whole fall at long
-# horizons comes from failing to find a good plan. **Model error** hardly shows. A week spent on a better network would be wasted.
+# The bend is two curves crossing. **Short sight** is nearly all of the loss at $H = 2$, and by
+# $H = 5$ it has all but gone: on the Spring, five steps of foresight are enough. **Search** is
+# nearly all of the rest. An exact optimiser loses nothing by looking further, so the whole fall at
+# long horizons comes from failing to find a good plan. **Model error** hardly shows. A week spent
+# on a better network would be wasted.
 #
-# A part can be negative, as the intervals for model error allow, and the lab will show you some that are. A sloppy search or a wrong model sometimes stumbles on an action that serves the episode better
-# than the short-sighted optimum does. Note too that the split depends on the order in which we removed things. "Model error" here is what the
-# model costs *this* planner, and a better search might find more of its flaws.
+# A part can be negative, as the intervals for model error allow, and the lab will show you some
+# that are. A sloppy search or a wrong model sometimes stumbles on an action that serves the episode
+# better than the short-sighted optimum does. Note too that the split depends on the order in which
+# we removed things. "Model error" here is what the model costs *this* planner, and a better search
+# might find more of its flaws.
 #
 # ### A remedy for short sight
 #
-# A plan's score stops at the horizon, as if the world ended there. A **terminal value** $V$ is an estimate of all the reward that will follow
-# from the last imagined state, and we add it on:
+# A plan's score stops at the horizon, as if the world ended there. A **terminal value** $V$ is an
+# estimate of all the reward that will follow from the last imagined state, and we add it on:
 #
-# $$J = \sum_{t=0}^{H-1} \gamma^t\, r_t + \gamma^H\, V(s_H) .$$
+# $$J = \sum_{t=0}^{H-1} \gamma^t\, \hat r_t + \gamma^H\, V(\bar s_H) .$$
 #
-# LQR hands us a good one for nothing: $V(s) = -s^\top P s$. If our diagnosis is right, it will cure $H = 2$ and do no good at $H = 40$.
+# The state after the last action, which went unscored in chapter 3, now counts. LQR hands us a good one for nothing: $V(s) = -s^\top P s$. If our diagnosis is right, it will cure
+# $H = 2$ and do no good at $H = 40$.
 
 # %%
 valued = split(terminal_value=lqr.value)
@@ -194,14 +207,17 @@ figures.curves(
 )
 
 # %% [markdown]
-# Short sight vanishes, and $H = 2$ becomes the best horizon. But look at $H = 5$, which has become *worse*. The value depends on the last state, and so
-# on all five actions. That probably gives the later actions more say in which candidate wins, and the first action less. We shall meet this effect again shortly.
+# Short sight vanishes, and $H = 2$ becomes the best horizon. But look at $H = 5$, which has become
+# *worse*, and the longer horizons are no better. The value depends on the last state, and so on all
+# five actions. That probably gives the later actions more say in which candidate wins, and the
+# first action less. We shall meet this effect again shortly.
 #
-# ### Lab: one control for each cause
+# ### Lab: one remedy for each cause
 #
-# So that model error has something to show, we train three poorer networks by stopping early. The vertical scale is logarithmic on both sides of zero.
+# So that model error has something to show, we train three poorer networks by stopping early. The
+# vertical scale is logarithmic on both sides of zero.
 #
-# - Move each control in turn. Does it move only its own cause?
+# - Change the terminal value, $K$ and the model in turn. Does each move only its own cause?
 # - How poor must the model be before it is the largest cause at $H = 5$? At $H = 40$?
 # - Find a setting where model error is negative. Is its interval clear of zero?
 
@@ -214,7 +230,8 @@ labs.Causes(spring, ladder | {"2000": models["learned"]}, lqr.value)
 # %% [markdown]
 # ## The whole map
 #
-# A fixed budget ties $K$ to $H$. To untie them, we try every pair with the oracle. The best cell in each row is in bold.
+# A fixed budget ties $K$ to $H$. To untie them, we try every pair with the oracle. The best cell in
+# each row is in bold.
 
 # %%
 ks = [8, 32, 128, 512, 2048]
@@ -235,32 +252,24 @@ figures.budget_map(
     alt="Shortfall for each H and K. More candidates help long horizons, but never make them best.",
 )
 
-# %% [markdown]
-# Go up the first column and the gains soon stop, since no amount of search cures short sight. Go up the last and they continue, but slowly:
-# 2,048 plans of 40 steps do worse than 128 plans of 5, at 128 times the cost. Chapter 3's sweep is the dashed diagonal. Here it is beside a row.
-
-# %%
-diagonal = wm.horizon_sweep(spring, {"oracle": spring}, horizons, budget=640, **trial)
-figures.curves(
-    horizons,
-    {
-        "Fixed budget: K·H = 640": {"oracle": best - diagonal.returns["oracle"]},
-        "Fixed K = 128": {"oracle": grid[2]},
-    },
-    **axes | {"ylabel": "shortfall"},
-    alt="Shortfall is least at H = 5 and then rises, at a fixed budget and, more slowly, at a fixed K.",
-)
-
 
 # %% [markdown]
-# Holding $K$ fixed gives the long horizons more budget, and they lose all the same. Wang and colleagues (2019) met this with far larger models and tasks, and
-# named it the **planning-horizon dilemma**: a short horizon cannot see enough, and a long one opens a space of plans too large to search.
+# Go up the first column and the gains soon stop, since no amount of search cures short sight. Go up
+# the last and they continue, but slowly: 2,048 plans of 40 steps do worse than 128 plans of 5, at
+# 128 times the cost. Chapter 3's sweep is the dashed diagonal.
+#
+# Along a row, $K$ is fixed. That gives the long horizons more budget, and they lose all the same.
+# Wang and colleagues (2019) met this with far larger models and tasks, and named it the
+# **planning-horizon dilemma**: a short horizon cannot see enough, and a long one opens a space of
+# plans too large to search.
 #
 # ## Why a discount helps a perfect model
 #
-# In chapter 3, a discount $\gamma$ of 0.8 rescued the oracle at long horizons. That cannot be humility about the model, which has no errors. To see what it is,
-# recall that only the winner's first action is used. So the choice is good only if the first action has a say in who wins. We can measure that say as the share of
-# the variance of $J$, across random plans, that the first action explains.
+# In chapter 3, $\gamma = 0.8$ softened the oracle's fall at long horizons. That cannot be humility
+# about the model, which has no errors. To see what it is, recall that only the winner's first
+# action is used. So the choice is good only if the first action has a say in who wins. We can
+# measure that say as the share of the variance of $J$, across random plans, that the first action
+# explains.
 
 # %%
 def say(start, H, gamma):
@@ -286,8 +295,10 @@ figures.curves(
 
 
 # %% [markdown]
-# At $H = 40$ with no discount, the first action explains less than a tenth of the score. The other 39 are noise that drowns it, and they will be thrown
-# away in any case. A discount turns that noise down. If this is the whole story, a discount should help random shooting and be of no use to an exact search.
+# At $H = 40$ with $\gamma = 1$, the first action explains less than a tenth of the score. The other
+# 39 are noise that drowns it, and they will be thrown away in any case. A discount turns that noise
+# down. If this is the whole story, a discount should help random shooting and be of no use to an
+# exact search.
 
 # %%
 def against_gamma(planner):
@@ -312,21 +323,25 @@ figures.curves(
 )
 
 # %% [markdown]
-# So it proves. For the exact search a discount is pure short sight. For random shooting it is a trade of a little short sight for a better search, much as a
-# shorter horizon is.
+# So it proves. For the exact search a discount is pure short sight. For random shooting it is a
+# trade of a little short sight for a better search, much as a shorter horizon is.
 #
 # ## A world where short sight is fatal
 #
-# The Spring rewards every step in the right direction at once. A pendulum is less kind. Its angle $\theta$ is zero when upright, its speed is $\omega$, and its
-# motor gives a torque $a$ between −2 and 2:
+# The Spring rewards every step in the right direction at once. A pendulum is less kind. Its angle
+# $\theta$ is zero when upright, its speed is $\omega$, and its motor gives a turning force, or
+# torque, $a$ between −2 and 2:
 #
 # $$\omega' = \omega + 0.05\,(15 \sin\theta + 3a), \qquad \theta' = \theta + 0.05\,\omega', \qquad r = -(\theta^2 + 0.1\,\omega^2 + 0.001\,a^2) .$$
 #
-# The speed is limited to ±8, the $\theta$ in the reward is taken between $-\pi$ and $\pi$, and an episode has 200 steps. These are the equations of `Pendulum-v1`, from the Gymnasium
-# collection of standard tasks. Gravity's 15 outweighs the motor's 6, so the only way up is to swing away first and come back with more speed. Things must get worse before they get better.
+# The speed is limited to ±8, the $\theta$ in the reward is taken between $-\pi$ and $\pi$, and an
+# episode has 200 steps. These are the equations of `Pendulum-v1`, from the Gymnasium collection of
+# standard tasks. Gravity's 15 outweighs the motor's 6, so the only way up is to swing away first
+# and come back with more speed. Things must get worse before they get better.
 #
-# No formula gives us a terminal value here, so we learn one. We let a far-sighted planner play short episodes, and fit a network to predict, from each observation,
-# the sum of the next 20 rewards.
+# No formula gives us a terminal value here, so we learn one. We let a far-sighted planner play
+# short episodes, and fit a network to predict, from each observation, the sum of the next 20
+# rewards.
 
 # %%
 pendulum = wm.Pendulum()
@@ -359,31 +374,131 @@ figures.curves(
 )
 
 # %% [markdown]
-# With the same planner and the same budget as on the Spring, the verdict is reversed: $H = 5$, the Spring's best, now fails badly, and the peak is at 10 or 20.
+# With the same planner and the same budget as on the Spring, the verdict is reversed: $H = 5$, the
+# Spring's best, now fails badly, and the peak is at 10 or 20.
 #
-# The learned value buys back much of that. With it, five steps of imagination do about what took ten or twenty. (How well it serves $H = 2$ varies a good deal from one training to the next.) It is no free gift, however. It came from 30,000
-# steps of a far-sighted teacher, so the long search was done in advance and not avoided. And at long horizons it does harm, as LQR's value did at $H = 5$ on the Spring: the
-# state 20 random pushes from now says little about the first push.
+# The learned value recovers most or all of that loss. With it, five steps of imagination do about
+# what took ten or twenty. (How well it serves $H = 2$ varies a good deal from one training to the
+# next.) It is no free gift, however. It came from 30,000 steps of a far-sighted teacher, so the
+# long search was done in advance and not avoided. And at long horizons it does harm, as LQR's value
+# did at $H = 5$ on the Spring: the state 20 random pushes from now says little about the first
+# push.
 #
 # ### Lab: the swing-up
 #
-# - Raise $H$ until the pendulums come up. Can a larger $K$ make $H = 5$ work?
+# - Raise $H$ until the pendulums come up. How many swings do they take?
 # - Turn the terminal value on. What is the shortest horizon that works now?
 # - At $H = 15$, lower $\gamma$. It helped on the Spring. What does it do here?
 
 # %%
 labs.SwingUp(pendulum, V)
 
+
+# %% [markdown]
+# ## Exercises
+#
+# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+
+# %% [markdown]
+# ### 4.1 Code: split a shortfall
+#
+# From the returns of the four agents in the table of three causes, compute the three parts.
+
+# %%
+def three_causes(best, exact, oracle, learned):
+    """Four returns -> short sight, search and model error."""
+    return ...
+
+
+exercises.check(three_causes)
+
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def three_causes(best, exact, oracle, learned):
+#     return best - exact, exact - oracle, oracle - learned
+# ```
+#
+# The middle terms cancel, so the parts always add up to `best - learned`, even when one is
+# negative.
+#
+# </details>
+
+# %% [markdown]
+# ### 4.2 Predict: eight times the search
+#
+# In the lab *One remedy for each cause*, set $H = 40$. Raising $K$ from 128 to 1,024 multiplies the
+# budget by eight. Will the loss to search fall to an eighth?
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Answer</summary>
+#
+# No: only to about a half. The winner is chosen on all 40 actions and only its first is used, so
+# most of the extra search goes into actions that are thrown away.
+#
+# </details>
+
+# %% [markdown]
+# ### 4.3 Code: a terminal value
+#
+# Score a plan from its $H$ imagined rewards and the value of its last state.
+
+# %%
+def valued_return(rewards, value, gamma):
+    """(H,) and two numbers -> J."""
+    return ...
+
+
+exercises.check(valued_return)
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def valued_return(rewards, value, gamma):
+#     return np.sum(gamma ** np.arange(len(rewards) + 1) * np.append(rewards, value))
+# ```
+#
+# The value takes the place of one more reward, so its weight is $\gamma^H$. It stands for that step
+# and all the later ones.
+#
+# </details>
+
+# %% [markdown]
+# ### 4.4 Predict: depth or breadth
+#
+# In the lab *The swing-up*, leave the terminal value off. Which earns more: $H = 5$ with $K = 512$,
+# or $H = 15$ with $K = 16$, at less than a tenth of the budget?
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Answer</summary>
+#
+# The cheap, deep one. Swinging away from the top looks like a mistake for the first five steps, so
+# a wider search at $H = 5$ only avoids it more reliably. Search cannot cure short sight.
+#
+# </details>
+
 # %% [markdown]
 # ## What we have, and what we have not
 #
-# A planner can lose by not looking far enough, by not searching well enough, or by believing a wrong model, and each loss has its own remedy. To tell them apart, change one
-# thing at a time. That took true dynamics and an exact optimiser, which real problems seldom offer, but the habit carries over: before improving the model, try the planner
-# on a simulator, and before lengthening the horizon, try a much larger search.
+# A planner can lose by not looking far enough, by not searching well enough, or by believing a
+# wrong model, and each loss has its own remedy. To tell them apart, change one thing at a time.
+# That took true dynamics and an exact optimiser, which real problems seldom offer, but the habit
+# carries over: before improving the model, try the planner on a simulator, and before lengthening
+# the horizon, try a much larger search.
 #
-# On the Spring, the loss was nearly all search. Shorter horizons and discounts only dodge that problem, and more candidates help only slowly. What is needed is a better way to
-# search, which is [the next chapter](05_better_search.ipynb).
+# On the Spring, the loss was nearly all search. Shorter horizons and discounts only dodge that
+# problem, and more candidates help only slowly. What is needed is a better way to search, which is
+# [the next chapter](05_better_search.ipynb).
 #
 # ---
-# *The question comes from "Planning Horizon and Compute Tradeoffs" in Michael Brenndoerfer's* World Models Handbook, *to which wmbook is an unofficial companion. The
-# dilemma is named in Wang and others, "Benchmarking Model-Based Reinforcement Learning" (2019, arXiv:1907.02057). Our experiments are miniatures, not reproductions.*
+# *The question comes from "Planning Horizon and Compute Tradeoffs" in Michael Brenndoerfer's* World
+# Models Handbook, *to which wmbook is an unofficial companion. The dilemma is named in Wang and
+# others, "Benchmarking Model-Based Reinforcement Learning" (2019, arXiv:1907.02057). Our
+# experiments are miniatures, not reproductions.*

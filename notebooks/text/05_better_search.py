@@ -15,8 +15,9 @@
 # %% [markdown]
 # # 5. Better search
 #
-# Random shooting spends 640 imagined steps on a decision, uses one action, and forgets the rest. A tenth of a second later it faces almost the same problem, and
-# starts again from nothing. Surely the same 640 steps can be better spent. How much better: twice? Ten times?
+# Random shooting spends 640 imagined steps on a decision, uses one action, and forgets the rest. A
+# tenth of a second later it faces almost the same problem, and starts again from nothing. Surely
+# the same 640 steps can be better spent. How much better: twice? Ten times?
 #
 # By the end of this chapter you will be able to
 #
@@ -25,8 +26,8 @@
 # - say when gradients win and when they get stuck, and
 # - put a planner of your own on the same chart.
 #
-# Allow about 45 minutes. Choose *Run ▸ Run All Cells* to begin. As always, each `assert` checks a claim in the text, and ≈ marks a number that depends on training
-# or on a clock.
+# Allow about 45 minutes. Choose *Run ▸ Run All Cells* to begin. Terms from earlier chapters are in
+# the [glossary](glossary.md).
 
 # %%
 from dataclasses import dataclass, replace
@@ -36,16 +37,16 @@ import numpy as np
 from autograd import grad
 
 import wmbook as wm
-from wmbook import figures, labs
+from wmbook import exercises, figures, labs
 
 SEED = 0  # change it for other starts and other random plans
 
 # %% [markdown]
 # ## The yardstick
 #
-# We are on the Spring: a mass to be brought to rest by a force between −1 and 1. A **plan** is $H$ forces, a planner scores $K$ **candidate** plans at a time by their
-# predicted return $J$, and the agent takes the first action and plans again. [Chapter 4](04_why_the_curve_bends.ipynb) showed that nearly all of random shooting's loss is
-# due to its search. So every planner here gets the true dynamics, and we measure its **shortfall** from the best return possible from each start.
+# We stay on the Spring, with the same MPC loop. [Chapter 4](04_why_the_curve_bends.ipynb) showed
+# that nearly all of random shooting's loss is due to its search. So every planner here gets the
+# true dynamics, and we measure its shortfall from the best return possible from each start.
 
 # %%
 spring = wm.Spring()
@@ -58,16 +59,19 @@ def shortfall(planner):
 
 
 # %% [markdown]
-# All three new planners share one idea, the **warm start**. The last decision's plan, with its first action dropped, is an excellent guess at this decision's plan. Starting from
-# it lets the search go on improving one plan through the whole episode.
+# All three new planners share one idea, the **warm start**. The last decision's plan, with its
+# first action dropped, is an excellent guess at this decision's plan. Starting from it lets the
+# search go on improving one plan through the whole episode.
 #
 # ## MPPI: a weighted average
 #
-# **Model-predictive path integral control** scatters candidates round the current plan and replaces it with their average, weighted towards the good ones:
+# **Model-predictive path integral control** scatters candidates round the current plan and replaces
+# it with their average, weighted towards the good ones:
 #
-# $$w_k \propto \exp\!\big((J_k - J_\text{best}) / \lambda\big) .$$
+# $$\text{weight}_k = \exp\left(\frac{J_k - J_\text{best}}{\tau}\right) .$$
 #
-# The **temperature** $\lambda$ says how much worse than the best a candidate may be and still count. Subtracting $J_\text{best}$ changes no ratio, and keeps the exponential in range.
+# The weights are then scaled to add up to 1. The **temperature** $\tau$ says how much worse than the best a candidate may be and still
+# count. Subtracting $J_\text{best}$ changes no ratio, and keeps the exponential in range.
 
 # %%
 def mppi(score, plan, rng, K=32, iterations=4, std=0.5, temperature=0.001):
@@ -91,9 +95,13 @@ assert np.allclose(
 # %% [markdown]
 # ## iCEM: smoother guesses, and a memory
 #
-# The cross-entropy method (CEM) of [chapter 2](02_cem_planning.ipynb) draws candidates from a Gaussian and refits it to the best few, the **elites**. Its noise is *white*: each
-# step's is independent of the last. Such pushes mostly cancel, so the candidates all go to much the same place. **Coloured noise** gives slow wiggles more power than fast ones, in
-# proportion to $1/f^\beta$ at frequency $f$. Here it is made by turning down the high frequencies of white noise.
+# The cross-entropy method (CEM) of [chapter 2](02_cem_planning.ipynb) draws candidates from a
+# Gaussian and refits it to the elites. Its noise is *white*: each step's is independent of the
+# last. Such pushes mostly cancel, so the candidates all go to much the same place. **Coloured
+# noise** makes slow wiggles larger than fast ones. The exponent $\beta$ says how much: a wiggle's
+# variance goes as $1/\text{frequency}^\beta$, so 0 is white and more is smoother. We make it by
+# splitting white noise into its frequencies with a Fourier transform, and turning the high ones
+# down.
 
 # %%
 def coloured(white, beta):
@@ -118,19 +126,24 @@ figures.fans(
 
 
 # %% [markdown]
-# The pushes are equally strong in both panels, and the coloured ones explore more than twice as far. The **improved CEM**, or iCEM, adds this and five more ideas to CEM. They are
-# numbered in the code.
+# The pushes are equally strong in both panels, and the coloured ones explore more than twice as
+# far. The **improved CEM**, or iCEM, adds six ideas to CEM:
+#
+# 1. Colour the noise.
+# 2. Warm-start the mean.
+# 3. Shrink the population at each iteration.
+# 4. Score the mean itself, as one of the last candidates.
+# 5. Carry the best elites into the next iteration.
+# 6. Return the best plan, and not the mean. (With one elite, as here, the two are the same.)
 
 # %%
-def icem(
-    score, mean, rng, K=10, iterations=8, elites=1, std=1.0, floor=0.2
-):  # 2. warm start: pass the last mean
+def icem(score, mean, rng, K=10, iterations=8, elites=1, std=1.0, floor=0.2):
+    """2. For a warm start, pass the last decision's mean."""
     kept, kept_J = np.empty((0, *mean.shape)), np.empty(0)
     for i in range(iterations):
         n = max(int(K / 1.25**i), 2 * elites)  # 3. shrink the population
-        plans = (mean + std * coloured(rng.normal(size=(n, *mean.shape)), 2.5)).clip(
-            -1, 1
-        )  # 1. colour
+        noise = coloured(rng.normal(size=(n, *mean.shape)), 2.5)  # 1. colour
+        plans = (mean + std * noise).clip(-1, 1)
         if i == iterations - 1:
             plans[-1] = mean  # 4. try the mean itself
         plans, J = np.r_[plans, kept], np.r_[score(plans), kept_J]
@@ -149,7 +162,8 @@ assert np.allclose(
 )
 
 # %% [markdown]
-# Six ideas invite the question of which ones matter. An **ablation** answers it by removing one at a time. We use a long horizon, where search is hardest.
+# Six ideas invite the question of which ones matter. An **ablation** answers it by removing one at
+# a time. We use a long horizon, where search is hardest.
 
 # %%
 full = wm.ICEM(horizon=20, candidates=32, iterations=4)
@@ -172,8 +186,10 @@ figures.ranking(
 )
 
 # %% [markdown]
-# Memory matters on every count: both the warm start and the carried elites pay their way. Colour helps on average too, though mostly on a few
-# starts. The other three do little here. Shrinking the population is meant to save imagined steps, and it does not improve the plan.
+# Memory matters on every count: both the warm start and the carried elites pay their way. Colour
+# helps a great deal on a few starts and little on the rest, so 20 starts say little about the size
+# of its effect. The other three do little here. Shrinking the population is meant to save imagined
+# steps, and it does not improve the plan.
 #
 # ### Lab: the six ideas
 #
@@ -188,8 +204,10 @@ labs.Ideas(spring)
 # %% [markdown]
 # ## Gradient shooting: ask the model which way is up
 #
-# Sampling planners learn one number from each rollout, its score. But our model is made of differentiable arithmetic, so one pass backwards through a rollout gives the **gradient**
-# of $J$: for each of the $H$ actions, whether to raise it or lower it. The `autograd` library does that pass for us. We count it as a second rollout in the budget.
+# Those planners *sample*: they try random plans, and learn one number from each rollout, its score.
+# But our model is made of differentiable arithmetic, so one pass backwards through a rollout gives
+# the gradient of $J$: for each of the $H$ actions, whether to raise it or lower it. The `autograd`
+# library does that pass for us. We count it as a second rollout in the budget.
 
 # %%
 def J(plan):
@@ -202,8 +220,9 @@ def J(plan):
 
 
 # %% [markdown]
-# Early actions have far steeper slopes than late ones, so no single step size suits them all. We use only the *sign* of each slope, and give each action its own stride, which grows
-# while the sign holds and halves when it flips.
+# Early actions have far steeper slopes than late ones, so no single step size suits them all. We
+# use only the *sign* of each slope, and give each action its own stride, which grows while the sign
+# holds and halves when it flips.
 
 # %%
 def climb(plan, iterations=8, stride=0.2):
@@ -221,11 +240,13 @@ theirs = wm.trace(spring, spring, wm.GradientShooting(candidates=1), start).iter
 assert np.allclose(climb(np.zeros(10)), theirs.ravel())
 
 # %% [markdown]
-# The package's version climbs from several starting plans at once, and differentiates the model itself, so there is no need to write `J` by hand.
+# The package's version climbs from several starting plans at once, and differentiates the model
+# itself, so there is no need to write `J` by hand.
 #
 # ### Lab: four ways to one decision
 #
-# The mass is at rest at $x = 0.8$, and there is no earlier plan to start from. The best plan pushes hard towards zero and then brakes.
+# The mass is at rest at $x = 0.8$, and there is no earlier plan to start from. The best plan pushes
+# hard towards zero and then brakes.
 #
 # - Compare the candidates of CEM and iCEM. Which look more like the best plan?
 # - Pin iCEM, then press *One gradient*. How much budget does each need to come within 0.1?
@@ -237,8 +258,10 @@ labs.Plans(spring)
 # %% [markdown]
 # ## The contest, by imagined steps
 #
-# A comparison is only as fair as its tuning. Each planner was given 24 tries at its settings, horizon included, at a budget of 640 and on 40 starts that appear nowhere in this book.
-# (Random shooting has only a horizon to tune. `python scripts/tune.py` repeats the search.) The winners are the defaults of the three new planners.
+# A comparison is only as fair as its tuning. Each planner was given 24 tries at its settings,
+# horizon included, at a budget of 640 and on 40 starts that appear nowhere in this book. (Random
+# shooting has only a horizon to tune. `python scripts/tune.py` repeats the search.) The winners are
+# the defaults of the three new planners.
 
 # %%
 planners = {
@@ -257,29 +280,32 @@ short["PD baseline"] = best - wm.evaluate(spring, wm.PD(2, 2), **trial).returns
 mean = {name: gap.mean() for name, gap in short.items()}
 assert min(mean, key=mean.get) == "gradient" and mean["gradient"] < chapter_3 / 20
 assert all(mean[name] < min(chapter_3 / 5, mean["PD baseline"]) for name in ("CEM", "MPPI", "iCEM"))
-print(
-    f"Gradient shooting falls ≈{chapter_3 / mean['gradient']:.0f} times less short than chapter 3's best."
-)
+print(f"Chapter 3's best, random shooting at H = 5, falls {chapter_3:.3f} short on these starts.")
 figures.ranking(
     short,
     xlabel="shortfall from the best return, at a budget of 640",
     over="starts",
     log=True,
-    alt="Gradient shooting falls least short, then iCEM, MPPI and CEM, far ahead of PD and random shooting.",
+    alt="Gradient shooting falls least short, then the three samplers, far ahead of PD and random shooting.",
 )
 
 
 # %% [markdown]
-# The scale is logarithmic. With the same 640 steps, every planner that learns from its own guesses beats the PD baseline, which random shooting in chapter 3 did not.
-# (That is the untuned PD. Chapter 4's tuned one does about as well as the samplers.) The three sampling
-# planners are close to each other, and a well-tuned plain CEM is among them. Gradients are in a class of their own.
+# The scale is logarithmic. With the same allowance of 640 steps (iCEM shrinks its population, and
+# spends only half), every planner that learns from its own guesses beats the PD baseline, which
+# random shooting in chapter 3 did not. (That is the untuned PD. Chapter 4's tuned one does about as
+# well as the samplers.) The three sampling planners are close to each other, and a well-tuned plain
+# CEM is among them. Gradient shooting falls less short than any of them.
 #
 # ## A planner of your own
 #
-# A planner is any object with a `horizon`, a number of `candidates` and a `plan` method. The method is given a `problem`, which holds the bounds, a scoring function, a random generator and a
-# `memory` that lasts for the episode. All episodes are planned together, so each array has a leading axis with one row for each.
+# A planner is any object with a `horizon`, a number of `candidates` and a `plan` method. The method
+# is given a `problem`, which holds the bounds, a scoring function, a random generator and a
+# `memory` that lasts for the episode. All episodes are planned together, so each array has a
+# leading axis with one row for each.
 #
-# This one is as simple as a warm start can be. It jiggles last time's plan, by a different amount for each candidate, and keeps the best. Change it as you like and rerun the next three cells.
+# This one is as simple as a warm start can be. It jiggles last time's plan, by a different amount
+# for each candidate, and keeps the best. Change it as you like and rerun the next three cells.
 
 # %%
 @dataclass
@@ -302,8 +328,9 @@ class Jiggle:
 # %% [markdown]
 # ## The contest, by the clock
 #
-# One budget is one point. A **frontier** shows what a planner earns at every level of spending. We shrink and grow each planner by the same factors, sharing them between candidates and
-# iterations where it has both, and we time its decisions.
+# One budget is one point. A **frontier** shows what a planner earns at every level of spending. We
+# shrink and grow each planner by the same factors, sharing them between candidates and iterations
+# where it has both, and we time its decisions.
 
 # %%
 def resized(planner, wider, longer):
@@ -332,7 +359,9 @@ figures.frontiers(
 
 
 # %% [markdown]
-# The two panels hold the same returns and tell different stories. To make the second one exact, we set deadlines. Each planner enters the largest of its sizes that was measured to meet the deadline.
+# The two panels hold the same returns and tell different stories. To make the second one exact, we
+# set deadlines. Each planner enters the largest of its sizes that was measured to meet the
+# deadline.
 
 # %%
 def at_deadline(name, ms):
@@ -347,9 +376,12 @@ wm.Table(
 )
 
 # %% [markdown]
-# Here the rankings part. Gradient shooting is first by imagined steps, but cannot even enter under a tight deadline. There the winners are planners with few rounds and many candidates, such as MPPI and the little one above. Your
-# own machine will move the columns, but the reason is the same everywhere: candidates go through the model side by side, almost for free, while steps and rounds must wait for each other. Count the
-# *turns* that one decision takes: the calls to the model that must run one after another.
+# Here the rankings part. Gradient shooting is first by imagined steps, but cannot even enter under
+# a tight deadline. There the winners are planners with few iterations and many candidates, such as
+# MPPI and the little one above. Your own machine will move the columns, but the reason is the same
+# everywhere: candidates go through the model side by side, almost for free, while steps and
+# iterations must wait for each other. Count the *turns* that one decision takes: the calls to the
+# model that must run one after another.
 
 # %%
 turns = {
@@ -359,18 +391,22 @@ turns = {
 
 assert turns["gradient"] == max(turns.values()) == 8 * turns["MPPI"]
 wm.Table(
-    ["budget 640", "turns", "rows in each"], [[name, n, 640 // n] for name, n in turns.items()]
+    ["budget 640", "turns", "rows in each, at most"],
+    [[name, n, 640 // n] for name, n in turns.items()],
 )
 
 # %% [markdown]
-# On top of that, autograd keeps a record of every operation in Python, which makes each of its turns many times dearer. A compiled gradient would narrow the gap. A frontier in milliseconds compares
-# programs, and not only algorithms.
+# On top of that, autograd keeps a record of every operation in Python, which makes each of its
+# turns many times dearer. A compiled gradient would narrow the gap. A frontier in milliseconds
+# compares programs, and not only algorithms.
 #
 # ## Where gradients win, and where they get stuck
 #
-# A gradient points uphill, and knows nothing of any other hill. To see what follows from that, we climb from 20 starting plans of 50 steps, on three
-# problems. The first is the Spring. In the second, the Spring pays 1 for each step spent within 0.1 of zero, and nothing otherwise. The third is
-# chapter 4's pendulum, hanging near the bottom, which can be swung left first or right, once or twice. Which sets of climbs will end together?
+# A gradient points uphill, and knows nothing of any other hill. To see what follows from that, we
+# climb from 20 starting plans of 50 steps, on three problems. The first is the Spring. In the
+# second, the Spring pays 1 for each step spent within 0.1 of zero, and nothing otherwise. The third
+# is chapter 4's pendulum, hanging near the bottom, which can be swung left first or right, once or
+# twice. Which sets of climbs will end together?
 
 # %%
 sparse = wm.World(spring.step, lambda s, a: 1.0 * (np.abs(s[:, 0]) < 0.1), low=[-1], high=[1])
@@ -395,10 +431,13 @@ figures.fans(
 )
 
 # %% [markdown]
-# On the smooth problem, every climb reaches the same top. On the flat one, a small change to a plan changes nothing, so the slope is zero and no plan moves. On the pendulum some climbs
-# jump about, but several level off well below the best. They have reached **local optima**, where more iterations would not help.
+# On the smooth problem, every climb reaches the same top. On the flat one, a small change to a plan
+# changes nothing, so the slope is zero and no plan moves. On the pendulum some climbs jump about,
+# but several level off well below the best. They appear to be near **local optima**: plans that no
+# small change improves, although better plans exist.
 #
-# Sampling does not need a slope. Here is one long plan from each of the two kinds of planner, at equal budgets, from 20 starts.
+# Sampling does not need a slope. Here is one long plan from each of the two kinds of planner, at
+# equal budgets, from 20 starts.
 
 # %%
 far = {
@@ -421,16 +460,102 @@ wm.Table(
     [[name, *(f"{wm.interval(r):.1f}" for r in pair)] for name, pair in earned.items()],
 )
 
+
 # %% [markdown]
 # Each wins on its own ground.
+
+# %% [markdown]
+# ## Exercises
 #
+# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+
+# %% [markdown]
+# ### 5.1 Code: a warm start
+#
+# Turn the last decision's plan into a first guess for this one: drop the action that was taken, and
+# repeat the last action to fill the gap.
+
+# %%
+def warm_start(plan):
+    """(H, action) -> (H, action)."""
+    return ...
+
+
+exercises.check(warm_start)
+
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def warm_start(plan):
+#     return np.concatenate([plan[1:], plan[-1:]])
+# ```
+#
+# The slice `plan[-1:]` keeps the time axis, where `plan[-1]` would lose it. `np.roll` is tempting,
+# but it would put the spent action at the end.
+#
+# </details>
+
+# %% [markdown]
+# ### 5.2 Code: MPPI's weights
+#
+# Return each candidate's weight, scaled so that the weights add up to 1. Returns on the pendulum
+# can be below −1,000, so make sure that those work too.
+
+# %%
+def mppi_weights(scores, temperature):
+    """(K,) and a number -> (K,)."""
+    return ...
+
+
+exercises.check(mppi_weights)
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def mppi_weights(scores, temperature):
+#     weights = np.exp((scores - scores.max()) / temperature)
+#     return weights / weights.sum()
+# ```
+#
+# `np.exp(-1000)` rounds to 0, and 0 over 0 is NaN. After the subtraction the best candidate has a
+# weight of 1, so the sum is never 0.
+#
+# </details>
+
+# %% [markdown]
+# ### 5.3 Predict: brute force
+#
+# In the lab *The six ideas*, press *Pin* and then *All off*. Now give the plain search eight times
+# the budget, 5,120. At $H = 20$, does it catch the pinned iCEM?
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Answer</summary>
+#
+# It closes most of the gap, but not all of it. The plain search still starts from nothing at every
+# decision, while iCEM goes on improving one plan through the episode. At $H = 3$ the two are level,
+# because there the loss is short sight and not search.
+#
+# </details>
+
+# %% [markdown]
 # ## What we have, and what we have not
 #
-# At chapter 3's own budget, the shortfall has fallen more than twentyfold, with no change to the model. The gains came from not starting afresh, from guessing near good guesses, and from following slopes. Which planner
-# is best depends on what is scarce: use gradients when model steps are dear and the score is smooth, and sample when time is short or the score is rough.
+# At chapter 3's own budget, the shortfall has fallen more than twentyfold, with no change to the
+# model. Guessing near good guesses gave most of that gain, and following slopes gave more. At a
+# long horizon, it also paid not to start afresh. Which planner is best depends on what is scarce:
+# use gradients when model steps are dear and the score is smooth, and sample when time is short or
+# the score is rough.
 #
-# All of this was done with true dynamics. A stronger search is also better at finding the places where a learned model is wrong, which is [the next chapter](06_when_the_model_is_wrong.ipynb).
+# All of this was done with true dynamics. A stronger search is also better at finding the places
+# where a learned model is wrong, which is [the next chapter](06_when_the_model_is_wrong.ipynb).
 #
 # ---
-# *iCEM is from Pinneri and others, "Sample-efficient Cross-Entropy Method for Real-time Planning". Our MPPI keeps the method's exponential weights and warm start, and leaves out its extra penalty on control. wmbook is an
-# unofficial companion to Michael Brenndoerfer's* World Models Handbook.
+# *iCEM is from Pinneri and others, "Sample-efficient Cross-Entropy Method for Real-time Planning".
+# Our MPPI keeps the method's exponential weights and warm start, and leaves out its extra penalty
+# on control. wmbook is an unofficial companion to Michael Brenndoerfer's* World Models Handbook.

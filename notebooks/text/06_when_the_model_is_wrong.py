@@ -15,25 +15,28 @@
 # %% [markdown]
 # # 6. When the model is wrong
 #
-# A planner tries thousands of plans and keeps the one that its model likes best. Now suppose that the model is right about nearly all of them, and wildly hopeful about
-# one. Which will the planner pick?
+# A planner tries thousands of plans and keeps the one that its model likes best. Now suppose that
+# the model is right about nearly all of them, and wildly hopeful about one. Which will the planner
+# pick?
 #
-# So far our models were good enough for their errors to be a side issue. Here they are the subject. By the end you will be able to
+# So far our models were good enough for their errors to be a side issue. Here they are the subject.
+# By the end you will be able to
 #
-# - say why a model's one-step error is a poor guide to how well it controls,
+# - say why a model's error on held-out data can be a poor guide to how well it controls,
 # - catch a planner exploiting its model, and
 # - weigh three remedies: self-correction, an ensemble, and short branched rollouts.
 #
-# The remedies come from research papers, and our experiments are miniatures of them, not reproductions. Every comparison is repeated over five training seeds, each with its own data, and its
-# intervals are across those seeds. Allow about 50 minutes. Choose *Run ▸ Run All Cells* to begin; it takes about a minute. As always, each `assert` checks a claim in the text, and ≈ marks a number
-# that depends on training or on a clock.
+# The remedies come from research papers, and our experiments are miniatures of them, not
+# reproductions. Every comparison is repeated over five training seeds, each with its own data, and
+# its intervals are across those seeds. Allow about 50 minutes. Choose *Run ▸ Run All Cells* to
+# begin; it takes about a minute. Terms from earlier chapters are in the [glossary](glossary.md).
 
 # %%
 import numpy as np
 from scipy.stats import spearmanr
 
 import wmbook as wm
-from wmbook import figures, labs, studies
+from wmbook import exercises, figures, labs, studies
 
 SEED = 0  # change it for five other training seeds
 seeds = range(5 * SEED, 5 * SEED + 5)
@@ -41,11 +44,13 @@ seeds = range(5 * SEED, 5 * SEED + 5)
 # %% [markdown]
 # ## Three ways to mark a model
 #
-# We use the pendulum of [chapter 4](04_why_the_curve_bends.ipynb), which must be swung up and balanced by a weak motor. The agent sees $(\cos\theta, \sin\theta, \omega)$, and a small network learns how that changes in
-# one step. To keep to one kind of error, we give it the true reward.
+# We use the pendulum of [chapter 4](04_why_the_curve_bends.ipynb), which must be swung up and
+# balanced by a weak motor. The agent sees $(\cos\theta, \sin\theta, \omega)$, and a small network
+# learns how that changes in one step. To keep to one kind of error, we give it the true reward.
 #
-# A model can be marked on its **one-step error**, which is what training minimises. It can be marked on its **rollout error**, after being fed its own predictions for many steps. Or it can be marked on the **return** that a planner
-# gets with it, which is what we care about.
+# A model can be marked on its **one-step error**, which is what training minimises. It can be
+# marked on its **rollout error**, after being fed its own predictions for many steps. Or it can be
+# marked on the **return** that a planner gets with it, which is what we care about.
 
 # %%
 pendulum, planner = wm.Pendulum(), wm.ICEM(horizon=15, candidates=32, iterations=2)
@@ -62,8 +67,9 @@ def marks(model, world=pendulum):
 
 
 # %% [markdown]
-# We need models that are bad in different ways. One has too few hidden units. One has too little data. One learned from a noisy sensor. One has **narrow** data, all from
-# short episodes near the bottom of the swing. The fifth has none of these handicaps.
+# We need models that are bad in different ways. One has too few hidden units. One has too little
+# data. One learned from a noisy sensor. One has **narrow** data, all from short episodes near the
+# bottom of the swing. The fifth has none of these handicaps.
 
 # %%
 noisy, hanging = wm.Pendulum(), wm.Pendulum()
@@ -98,14 +104,16 @@ zoo = {kind: [model for model, _ in pairs] for kind, pairs in fits.items()}
 marked = {kind: [marks(model) for model in models] for kind, models in zoo.items()}
 
 # %% [markdown]
-# We measure the one-step error twice. The first way is the usual one, on *held-out* data: more of the same data that the model trained on. The second is a luxury, on clean data from all over the pendulum's range.
+# We measure the one-step error twice. The first way is the usual one, on *held-out* data: more of
+# the same data that the model trained on. The second is a luxury, on clean data from all over the
+# pendulum's range.
 
 # %%
 returns = {kind: np.array([r for _, r in ms]) for kind, ms in marked.items()}
 measures = {
-    "one-step, held out": {kind: [e for _, e in pairs] for kind, pairs in fits.items()},
-    "one-step, everywhere": {kind: [e[1] for e, _ in ms] for kind, ms in marked.items()},
-    "15 steps, everywhere": {kind: [e[15] for e, _ in ms] for kind, ms in marked.items()},
+    "one-step error, held out": {kind: [e for _, e in pairs] for kind, pairs in fits.items()},
+    "one-step error, everywhere": {kind: [e[1] for e, _ in ms] for kind, ms in marked.items()},
+    "15-step error, everywhere": {kind: [e[15] for e, _ in ms] for kind, ms in marked.items()},
 }
 figures.scatter(
     measures,
@@ -119,25 +127,32 @@ agreement = {
     name: -spearmanr(np.ravel(list(m.values())), np.ravel(list(returns.values())))[0]
     for name, m in measures.items()
 }
-held_out = {kind: np.mean(e) for kind, e in measures["one-step, held out"].items()}
+held_out = {kind: np.mean(e) for kind, e in measures["one-step error, held out"].items()}
 
 assert (
     min(held_out, key=held_out.get) == "narrow data"
     and returns["narrow data"].mean() < 2 * returns["sound"].mean()
 )
-assert agreement["one-step, held out"] < 0.5 < 0.7 < min(list(agreement.values())[1:])
+assert agreement["one-step error, held out"] < 0.5 < 0.7 < min(list(agreement.values())[1:])
 wm.Table(
-    ["error", "agreement with return (1 is the same order)"],
+    ["measure", "rank correlation with return"],
     [[k, f"≈{x:.2f}"] for k, x in agreement.items()],
 )
 
 # %% [markdown]
-# Each point is one trained model. By held-out error, the narrow models are the best of all, and they are among the worst drivers. They are excellent at the bottom of the swing, and the task is at the top. Held-out error is usually the only one
-# available, and here it says very little about return.
+# Each point is one trained model. The table's **rank correlation** would be 1 if less error always
+# meant more return, and 0 if the two were unrelated.
 #
-# Measured over the whole range, one-step error ranks these models well, and on this world rollout error adds little to it. So what misleads is not mainly the number of steps. It is *where* the error was measured.
+# By held-out error, the narrow models are the best of all, and they are among the worst drivers.
+# They are excellent at the bottom of the swing, and the task is at the top. Held-out error is
+# usually the only one available, and here it says very little about return.
 #
-# Error does not simply grow with depth, either. Its average mostly does, but here are single dreams of the sound model.
+# Measured over the whole range, one-step error ranks these models well, and on this world rollout
+# error adds little to it. So what misleads is not mainly the number of steps. It is *where* the
+# error was measured.
+#
+# Error does not simply grow with depth, either. Its average mostly does, but here are single dreams
+# of the sound model.
 
 # %%
 single = wm.dream(pendulum, zoo["sound"][0], watch=0, depth=60, episodes=100).errors
@@ -154,12 +169,15 @@ figures.fans(
 )
 
 # %% [markdown]
-# A dreamed pendulum that is slightly out of time drifts away from the real one and then passes it again. An error measured at one depth, on one episode, says little.
+# A dreamed pendulum that is slightly out of time drifts away from the real one and then passes it
+# again. An error measured at one depth, on one episode, says little.
 #
 # ## The planner exploits the model
 #
-# Those errors were measured on random plans. A planner does not choose at random. To see the difference, we go back to the Spring, a mass to be brought to rest at $x = 0$, and give it **lopsided** data: twenty short episodes, all well to the right
-# of zero. This time the model learns the reward as well. It is trained in the ordinary way, and fits its data closely.
+# Those errors were measured on random plans. A planner does not choose at random. To see the
+# difference, we go back to the Spring, a mass to be brought to rest at $x = 0$, and give it
+# **lopsided** data: twenty short episodes, all well to the right of zero. This time the model
+# learns the reward as well. It is trained in the ordinary way, and fits its data closely.
 
 # %%
 spring = wm.Spring()
@@ -183,7 +201,9 @@ assert all(
 )  # it explains over 98% of the variance
 
 # %% [markdown]
-# (We trained four models on each data set. For now we use only the first.) We ask for one plan of 30 steps, carry it out, and compare what the model promised with what the plan earned. What will a larger search do to each?
+# (We trained four models on each data set. For now we use only the first.) We ask for one plan of
+# 30 steps, carry it out, and compare what the model promised with what the plan earned. What will a
+# larger search do to each?
 
 # %%
 starts = on_the_right(10, seed=999)
@@ -204,25 +224,28 @@ assert (np.diff(promised.mean(axis=1))[:3] > 0).all() and (promised[-1] > 0).all
 assert (earned[-1] < 2 * earned[0]).all()
 figures.curves(
     ks,
-    {"": {"imagined": promised, "real": earned}},
+    {"": {"imagined: predicted return J": promised, "real return": earned}},
     xlabel="candidates K",
     ylabel="return of the chosen plan",
     over="training seeds",
     log="x",
-    alt="With more candidates the imagined return rises above zero, while the real return falls.",
+    alt="With more candidates the predicted return rises above zero, while the real return falls.",
 )
 
 # %% [markdown]
-# The harder the planner searches, the better its plan looks and the worse it is. The model ends up promising a positive return, in a world where no reward is above zero.
+# The harder the planner searches, the better its plan looks and the worse it is. The model ends up
+# promising a positive return, in a world where no reward is above zero.
 #
-# The model's mistake is a reasonable one. In all its experience, further left meant more reward, so it carries that line on past zero. The further a plan goes past zero, the larger the mistake. The planner is *looking* for high rewards, so it goes as far
-# as it can. This is **model exploitation**: search seeks out the worst of the model's hopeful errors.
+# The model's mistake is a reasonable one. In all its experience, further left meant more reward, so
+# it carries that line on past zero. The further a plan goes past zero, the larger the mistake. The
+# planner is *looking* for high rewards, so it goes as far as it can. This is **model
+# exploitation**: search seeks out the worst of the model's hopeful errors.
 #
 # ### Lab: promise and delivery
 #
 # The data comes from the same twenty starts, with longer and longer episodes.
 #
-# - Lower $K$, $H$ or $\gamma$. Does each one limit the damage? Why?
+# - Lower $K$, and then $\gamma$. Does each one limit the damage? Why?
 # - Add data until the promise is kept. Where are the dots when that happens?
 # - Is it the imagined *path* that is wrong, or the imagined reward?
 
@@ -236,8 +259,10 @@ labs.Exploit(spring, {str(data.rewards.size): (data, learn(data, SEED)) for data
 # %% [markdown]
 # ## Remedy 1: know what you do not know
 #
-# An **ensemble** is several models trained on the same data from different random weights. Where there is data they are forced to agree, and elsewhere nothing makes them. Their **disagreement**, the spread of their predictions, can thus stand in for an error that
-# we cannot measure. We can measure it here, so let us compare the two.
+# An **ensemble** is several models trained on the same data from different random weights. Where
+# there is data they are forced to agree, and elsewhere nothing makes them. Their **disagreement**,
+# the spread of their predictions, can thus stand in for an error that we cannot measure. We can
+# measure it here, so let us compare the two.
 
 # %%
 x, v = np.linspace(-2, 2, 41), np.linspace(-2, 2, 41)
@@ -268,13 +293,19 @@ figures.state_map(
 )
 
 # %% [markdown]
-# Both are smallest round the data and grow away from it, so disagreement is a usable map of ignorance. But compare the two colour scales. More often than not it understates the error, since the members share an architecture and tend to be wrong in the same way.
+# Both are smallest round the data and grow away from it, so disagreement is a usable map of
+# ignorance. But the left map is paler. More often than not disagreement understates the error,
+# since the members are built alike and tend to be wrong in the same way. (These maps concern the
+# next state. The reward was learned from the same data, so it too is unreliable away from the
+# dots.)
 #
-# To use the map, every member imagines each plan along a path of its own, and each step's reward is docked by a **penalty** $\lambda$ times the disagreement $d_t$ between those paths:
+# To use the map, every member imagines each plan along a path of its own, and each step's reward is
+# docked by a **penalty** $\lambda$ times the disagreement between those paths:
 #
-# $$J = \sum_t \gamma^t \big(\text{mean reward}_t - \lambda\, d_t\big) .$$
+# $$J = \sum_t \gamma^t \big(\text{mean reward}_t - \lambda \cdot \text{disagreement}_t\big) .$$
 #
-# Four members cost four times the imagined steps, so to be fair the ensemble gets a quarter of the candidates.
+# Four members cost four times the imagined steps, so to be fair the ensemble gets a quarter of the
+# candidates.
 
 # %%
 penalties = [0, 3, 10, 30, 100, 300]
@@ -296,14 +327,16 @@ figures.ranking(
 )
 
 # %% [markdown]
-# Averaging alone does nothing, because all four make the same hopeful mistake. The penalty is what helps, by keeping the plan near the data. It averts the disaster, and it does not reach the oracle: the goal lies where the agent has never been, and caution
-# cannot take it there. Only new data can.
+# Averaging alone does nothing, because all four make the same hopeful mistake. The penalty is what
+# helps, by keeping the plan near the data. It averts the disaster, and it does not reach the
+# oracle: the goal lies where the agent has never been, and caution cannot take it there. Only new
+# data can.
 #
 # ### Lab: caution
 #
 # - Raise the penalty from zero. Where does the path turn back, compared with the dots?
 # - What does the plan do at a penalty of 300?
-# - Why does no penalty help when there is one member?
+# - Are two members enough?
 
 # %%
 labs.Caution(spring, sets[0], teams[0])
@@ -312,8 +345,10 @@ labs.Caution(spring, sets[0], teams[0])
 # %% [markdown]
 # ## Remedy 2: practise on your own mistakes
 #
-# A model is trained on real inputs, but in a rollout it is fed its own outputs, which it has never seen. Talvitie (2017) proposed closing that gap: give the model its own prediction as the input, and train it towards the *true* next state. It then learns to steer back
-# towards reality. Here is how one such **self-correcting** example is made.
+# A model is trained on real inputs, but in a rollout it is fed its own outputs, which it has never
+# seen. Talvitie (2017) proposed closing that gap: give the model its own prediction as the input,
+# and train it towards the *true* next state. It then learns to steer back towards reality. Here is
+# how one such **self-correcting** example is made.
 
 # %%
 def own_mistake(model, observations, actions, t, back):
@@ -333,7 +368,9 @@ assert not np.array_equal(state, data.observations[0, 10]) and np.array_equal(
 )
 
 # %% [markdown]
-# `wm.fit_mlp(..., depth=8)` trains on such examples, with `back` drawn afresh from 0 to 7 for each. We compare it with ordinary training, on the same data and with the same number of updates, once with a clean sensor and once with the noisy one.
+# `wm.fit_mlp(..., depth=8)` trains on such examples, with `back` drawn afresh from 0 to 7 for each.
+# We compare it with ordinary training, on the same data and with the same number of updates, once
+# with a clean sensor and once with the noisy one.
 
 # %%
 sensors = {"Clean sensor": (pendulum, "sound"), "Noisy sensor": (noisy, "noisy data")}
@@ -368,24 +405,38 @@ gains = {
 assert gains["Noisy sensor"][0].low > 0 and gains["Clean sensor"][0].low < 0
 assert abs(gains["Clean sensor"][1].mean) < 20 < gains["Noisy sensor"][1].margin
 wm.Table(
-    ["self-correction's gain", "error at depth 60", "real return"],
+    ["self-correction's gain", "fall in error at depth 60", "real return"],
     [[title, f"≈{e:+.2f}", f"≈{r:+.0f}"] for title, (e, r) in gains.items()],
 )
 
 
 # %% [markdown]
-# With a clean sensor, the ordinary model is already nearly exact for one step and there is little to correct: self-correction gains nothing, and in our runs it made the long-range error somewhat worse. With a noisy one, no network of this kind can be exact, and self-correction cuts the long-range error substantially.
+# With a clean sensor, the ordinary model is already nearly exact for one step and there is little
+# to correct: self-correction gains nothing, and in our runs it made the long-range error somewhat
+# worse. With a noisy one, no network of this kind can be exact, and self-correction cuts the
+# long-range error substantially.
 #
-# The return is another matter. With the clean sensor it hardly moves. With the noisy one it tends to improve, but by amounts that vary widely between seeds. Our planner looks only 15 steps ahead, and most of the gain in error lies deeper.
+# The return is another matter. With the clean sensor it hardly moves. With the noisy one the seeds
+# vary too widely for five of them to say how much it gains. Our planner looks only 15 steps ahead,
+# and most of the gain in error lies deeper.
 #
 # ## Remedy 3: start dreams from real states
 #
-# Model-based policy optimisation, or MBPO (Janner and colleagues, 2019), uses a model in another way. It does not plan at all. It learns a **policy**, a direct rule from observation to action, and uses the model only to make extra experience to learn from. To keep that experience honest, each imagined
-# **branch** starts from a state that was really visited, and is cut off after a few steps.
+# Model-based policy optimisation, or MBPO (Janner and colleagues, 2019), uses a model in another
+# way. It does not plan at all. It learns a **policy**, a direct rule from observation to action,
+# and uses the model only to make extra experience to learn from. To keep that experience honest,
+# each imagined **branch** starts from a state that was really visited, and is cut off after a few
+# steps.
 #
-# Our learner is Q-learning. A small network $Q(o, a)$ estimates all the discounted reward that will follow action $a$, and the policy takes whichever of three torques has the highest $Q$. Any single step $(o, a, r, o')$, real or imagined, is a lesson:
+# Our learner is **Q-learning**. A small network $Q(o, a)$ estimates all the discounted reward that
+# will follow action $a$, and the policy takes whichever of three torques has the highest $Q$. (This
+# $Q$ has nothing to do with LQR's matrix.) Any single step $(o, a, r, o')$, real or imagined, is a
+# lesson:
 #
-# $$Q(o, a) \;\leftarrow\; r + 0.95 \max_{a'} Q(o', a') .$$
+# $$Q(o, a) \;\leftarrow\; r + \gamma \max_{a'} Q(o', a') .$$
+#
+# The arrow means that the network is trained towards the **target** on its right. We use
+# $\gamma = 0.95$.
 
 # %%
 def branch(model, act, real_states, length, rng):
@@ -398,41 +449,45 @@ def branch(model, act, real_states, length, rng):
         o = after
 
 
+visited, rng = data.observations[0], np.random.default_rng(SEED)
+lessons = list(branch(zoo["sound"][0], lambda o: np.zeros((len(o), 1)), visited, 10, rng))
+assert sum(len(o) for o, *_ in lessons) == 10_000
+assert np.isin(lessons[0][0], visited).all() and not np.isin(lessons[1][0], visited).all()
+
 # %% [markdown]
-# `wm.fit_policy` mixes such branches with the real steps, and renews them as the policy improves. We give every agent the same 600 real steps on the pendulum. Five seeds of this take too long for a chapter, so their results are shipped, and
-# `python -m wmbook.rebuild branching` remakes them.
+# `wm.fit_policy` mixes such branches with the real steps, and renews them as the policy improves.
+# We give every agent the same 600 real steps on the pendulum. Five seeds of this take too long for
+# a chapter, so their results are *shipped*: computed beforehand, and stored in the package. The
+# command `python -m wmbook.rebuild branching` remakes them.
 
 # %%
 saved = studies.shipped("branching")
 by_length = np.array([saved[str(n)] for n in studies.LENGTHS])
-flat = np.ones((len(studies.LENGTHS), 1))
+
 
 means = by_length.mean(axis=1)
 assert saved["real"].mean() < means.min() and studies.LENGTHS[means.argmax()] in (10, 30)
 assert means.max() > saved["MPC"].mean() - 30 and max(means[0], means[-1]) < means.max() - 100
-figures.curves(
-    studies.LENGTHS,
-    {
-        "": {
-            "policy with branches": by_length,
-            "baseline: real data alone": flat * saved["real"],
-            "learned, MPC": flat * saved["MPC"],
-        }
-    },
-    xlabel="length of each branch",
-    ylabel="real return",
+figures.ranking(
+    {"baseline: real data alone": saved["real"]}
+    | {f"branches of {n:,}": row for n, row in zip(studies.LENGTHS, by_length, strict=True)}
+    | {"learned model, MPC": saved["MPC"]},
+    xlabel="real return",
     over="training seeds",
-    log="x",
     alt="Branches of 10 to 100 steps match MPC. Shorter and longer ones do worse, and real data alone worst.",
 )
 
 # %% [markdown]
-# On the real steps alone, the learner usually fails. With branches of 10 or 30 steps, the same learner with the same real steps does as well as MPC.
+# On the real steps alone, the learner usually fails. With branches of 10 or 30 steps, the same
+# learner with the same real steps does as well as MPC.
 #
-# Both ends are unreliable. Branches of one step may stay too close to the real data to add much. Branches of 1,000 spend nearly all their steps far from anything real, and only ten of them fit in the allowance, so this experiment cannot say which of those two
-# does the harm. The wide bands show that at both ends some seeds succeed and others fail.
+# Both ends are unreliable. Branches of one step may stay too close to the real data to add much.
+# Branches of 1,000 spend nearly all their steps far from anything real, and only ten of them fit in
+# the allowance, so this experiment cannot say which of those two does the harm. The small dots show
+# that at both ends some seeds succeed and others fail.
 #
-# We now recompute one seed, to check it against the shipped results, and time the two kinds of agent.
+# We now recompute one seed, to check it against the shipped results, and time the two kinds of
+# agent.
 
 # %%
 agents = studies.branching_agents(SEED)
@@ -456,18 +511,121 @@ wm.Table(
     ],
 )
 
+
 # %% [markdown]
-# The policy has done its imagining in advance, and a decision costs it three evaluations of a small network. MPC needs no training beyond the model, and would follow a new goal at once, but it pays at every step.
+# The policy has done its imagining in advance, and a decision costs it three evaluations of a small
+# network. MPC needs no training beyond the model, and would follow a new goal at once, but it pays
+# at every step.
 #
-# **A branch's length is not a planning horizon.** A planner with $H = 10$ knows nothing of step 11. A learner with branches of 10 can still care about step 20, because $Q$ passes value back from one short branch to the next.
-# The length limits how far the model is *trusted*, and not how far the agent can *see*.
+# **A branch's length is not a planning horizon.** A planner with $H = 10$ knows nothing of step 11.
+# A learner with branches of 10 can still care about step 20, because $Q$ passes value back from one
+# short branch to the next. The length limits how far the model is *trusted*, and not how far the
+# agent can *see*.
+
+# %% [markdown]
+# ## Exercises
 #
+# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+
+# %% [markdown]
+# ### 6.1 Predict: a third of the horizon
+#
+# In the lab *Promise and delivery*, the plan of 30 steps earns far less than the model promises. At
+# $H = 10$, will the gap be about a third as large?
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Answer</summary>
+#
+# It is less than a twentieth as large. In ten steps the mass cannot get far from the data, so the
+# planner cannot reach the places where the model is badly wrong. A short horizon limits
+# exploitation by limiting where the search can go.
+#
+# </details>
+
+# %% [markdown]
+# ### 6.2 Code: disagreement
+#
+# An ensemble's members have each predicted $N$ states. For each state, return the root-mean-square
+# distance of their predictions from their mean.
+
+# %%
+def disagreement(guesses):
+    """(members, N, state) -> (N,)."""
+    return ...
+
+
+exercises.check(disagreement)
+
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def disagreement(guesses):
+#     return np.sqrt(guesses.var(axis=0).sum(axis=1))
+# ```
+#
+# A squared distance is a sum over coordinates, so its mean over the members is the sum of the
+# coordinates' variances.
+#
+# </details>
+
+# %% [markdown]
+# ### 6.3 Predict: a committee of one
+#
+# In the lab *Caution*, press *Alone*. How will the plan change as the penalty goes from 0 to 300?
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Answer</summary>
+#
+# Not at all. A single member always agrees with itself, so there is nothing to penalise.
+# Disagreement detects only the errors that the members do not share.
+#
+# </details>
+
+# %% [markdown]
+# ### 6.4 Code: Q-learning's targets
+#
+# Row $i$ of `next_q` holds $Q(o', a')$ for each action $a'$, after the step that earned
+# `rewards[i]`. Return the targets.
+
+# %%
+def q_targets(rewards, next_q, gamma):
+    """(N,), (N, actions) and a number -> (N,)."""
+    return ...
+
+
+exercises.check(q_targets)
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def q_targets(rewards, next_q, gamma):
+#     return rewards + gamma * next_q.max(axis=1)
+# ```
+#
+# The maximum is a small search, and like any search it favours the actions whose values are
+# overestimated.
+#
+# </details>
+
+# %% [markdown]
 # ## What we have, and what we have not
 #
-# A model's error matters where the planner goes, and the planner goes where the model is most hopeful. Each remedy limits the damage in its own way, and none adds knowledge. For that the agent must go and collect data where its model is wrong, as it will in
+# A model's error matters where the planner goes, and the planner goes where the model is most
+# hopeful. Each remedy limits the damage in its own way, and none adds knowledge. For that the agent
+# must go and collect data where its model is wrong, as it will in
 # [chapter 8](08_your_own_world.ipynb).
 #
-# These were worlds of two or three numbers. [The next chapter](07_planning_from_pixels.ipynb) takes even those away.
+# These were worlds of two or three numbers. [The next chapter](07_planning_from_pixels.ipynb) takes
+# even those away.
 #
 # ---
-# *The two papers are described as Michael Brenndoerfer's* World Models Handbook *describes them, in "Planning Horizon and Compute Tradeoffs". wmbook is an unofficial companion to it. MBPO itself uses a stronger learner and keeps collecting real data; ours learns from one fixed batch.*
+# *The two papers are described as Michael Brenndoerfer's* World Models Handbook *describes them, in
+# "Planning Horizon and Compute Tradeoffs". wmbook is an unofficial companion to it. MBPO itself
+# uses a stronger learner and keeps collecting real data; ours learns from one fixed batch.*

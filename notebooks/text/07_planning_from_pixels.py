@@ -15,7 +15,8 @@
 # %% [markdown]
 # # 7. Planning from pixels
 #
-# Walk towards a door, and shut your eyes halfway. You will probably find the handle. You saw only light, never a coordinate, and for the last few steps you saw nothing at all.
+# Walk towards a door, and shut your eyes halfway. You will probably find the handle. You saw only
+# light, never a coordinate, and for the last few steps you saw nothing at all.
 #
 # In this chapter we ask the same of the puck. By the end you will be able to
 #
@@ -23,23 +24,24 @@
 # - look at what the model dreams, frame by frame, and
 # - measure how long it can steer in the dark.
 #
-# This is a miniature of planning from pixels, with one blob on a plain ground, and not a reproduction of any paper. Allow about 25 minutes. Choose *Run ▸ Run All Cells* to begin; training takes most of a minute. As always, each `assert` checks a claim in the
-# text, and ≈ marks a number that depends on training or on a clock.
+# This is a miniature of planning from pixels, with one blob on a plain ground, and not a
+# reproduction of any paper. Allow about 25 minutes. Choose *Run ▸ Run All Cells* to begin; training
+# takes most of a minute. Terms from earlier chapters are in the [glossary](glossary.md).
 
 # %%
 import numpy as np
 
 import wmbook as wm
-from wmbook import figures, labs, studies
+from wmbook import exercises, figures, labs, studies
 
 SEED = 0  # change it for other data and another model
 
 # %% [markdown]
 # ## A poor camera
 #
-# The puck is the one from [chapter 1](01_first_world_model.ipynb). It slides in a walled square, an action is a push, and each step's reward is minus its distance from a goal near the top right corner.
-#
-# What changes is the observation. It is now a picture of 16 × 16 grey pixels, in which the puck is a soft blob and every pixel has Gaussian noise of 0.1. The goal is not in the picture. Here is one episode of random pushes.
+# The puck is the one from [chapter 1](01_first_world_model.ipynb). What changes is the observation. It is now a picture, or **frame**, of 16 × 16 grey pixels, in
+# which the puck is a soft blob and every pixel has Gaussian noise of 0.1. The goal is not in the
+# picture. Here is one episode of random pushes.
 
 # %%
 camera = wm.Puck(pixels=True)
@@ -53,26 +55,25 @@ figures.filmstrip(
 )
 
 # %% [markdown]
-# You see a moving object. The agent gets a list of 256 numbers, and is not told which are neighbours, that there is an object, or that anything has a position. A pixel is 0.13 wide, so the brightest one gives only a rough position, and no velocity.
+# You see a moving object. The agent gets a list of 256 numbers, and is not told which are
+# neighbours, that there is an object, or that anything has a position. A pixel is 0.13 wide, so the
+# brightest one gives only a rough position, and no velocity.
 #
 # ## The same model
 #
-# The model keeps a latent state $h$ of 32 numbers. Its **filter** folds each observation into $h$, its **transition** moves $h$ on under an action, its **reward head** prices the step, and its **decoder** draws the observation that $h$ stands for. Only the first and the last of
-# those touch an observation, so only they need to grow.
+# The model still keeps a latent state $h$ of 32 numbers. Of its four networks, only the filter and
+# the decoder touch an observation, so only they need to grow.
 #
-# Training changes in one way. Drawing 256 pixels at every imagined step would be slow, so the decoder practises only on the two ends of each five-step dream. We also take more steps downhill.
+# Training changes in two ways. Drawing 256 pixels at every imagined step would be slow, so the
+# decoder practises only on the two ends of each five-step dream. And we make 1,500 updates in place
+# of 600.
 
 # %%
 model = wm.fit_latent(data, seed=SEED)
 small = wm.pretrained("puck")
 grown = [name for name, w in model.weights.items() if w.shape != small.weights[name].shape]
 
-assert grown == [
-    "consult",
-    "replace",
-    "proposal",
-    "decoder",
-]  # the filter's three matrices, and the decoder
+assert grown == ["consult", "replace", "proposal", "decoder"]  # the first three are the filter's
 wm.Table(
     ["weights", "from positions", "from pixels"],
     [
@@ -84,7 +85,8 @@ wm.Table(
 # %% [markdown]
 # ## What it dreams
 #
-# The model watches five steps of a new episode. Then it is told only the pushes, and we decode each latent that it imagines. The real frames are shown without their noise.
+# The model watches five steps of a new episode. Then it is told only the pushes, and we decode each
+# latent that it imagines. The real frames are shown without their noise.
 
 # %%
 dreams = wm.dream(camera, model, watch=5, depth=21, starts=camera.starts(100, seed=100 + SEED))
@@ -93,27 +95,30 @@ figures.filmstrip(
     {
         f"{kind} {i + 1}": frames[i, depths]
         for i in (0, 1)
-        for kind, frames in [("real", dreams.real), ("dreamed", dreams.imagined)]
+        for kind, frames in [("real", dreams.real), ("imagined", dreams.imagined)]
     },
     depths,
     xlabel="depth: steps imagined",
-    alt="Real frames above dreamed ones for two episodes. The dreamed blob follows the real one, and blurs.",
+    alt="Real frames above dreamed ones for two episodes. The imagined blob follows the real one, but is dimmer.",
 )
 
 # %% [markdown]
-# The dreams have no speckle. The noise cannot be predicted, so the model has learned to leave it out, and its picture of the present is nearer the truth than the camera's own. Deeper in, the blob blurs. On average it also drifts from the real one, as the table shows.
+# The dreams have no speckle. The noise cannot be predicted, so the model has learned to leave it
+# out, and its picture of the present is nearer the truth than the camera's own. The imagined blob
+# is dimmer than the real one, though. And while a single dream may stay close, on average they
+# drift, as the table shows.
 
 # %%
 camera_error = np.square(dreams.watched[:, -1] - dreams.real[:, 0]).mean()
 pixel_error = np.square(dreams.imagined - dreams.real).mean(axis=(0, 2))
-gap = np.linalg.norm(camera.locate(dreams.imagined) - camera.locate(dreams.real), axis=2).mean(
-    axis=0
-)
+offsets = camera.locate(dreams.imagined) - camera.locate(dreams.real)
+gap = np.linalg.norm(offsets, axis=2).mean(axis=0)
 
 assert pixel_error[0] < camera_error and pixel_error[0] < pixel_error[21]
 assert gap[0] < camera.goal_radius < gap[21]
+assert dreams.imagined.max(axis=2).mean() < dreams.real.max(axis=2).mean()
 wm.Table(
-    ["depth", "dreamed blob's distance from the real one"],
+    ["depth", "imagined blob's distance from the real one"],
     [[d, f"≈{gap[d]:.2f}"] for d in (0, 3, 9, 21)],
 )
 
@@ -130,7 +135,9 @@ labs.Film(camera, model)
 # %% [markdown]
 # ## The same planner
 #
-# The planner is CEM, and the loop is MPC, exactly as in [chapter 2](02_cem_planning.ipynb). Neither knows that anything has changed, and no picture is drawn while planning: plans are scored by the transition and the reward head, which are the size they always were. Only one frame is filtered
+# The planner is CEM, and the loop is MPC, exactly as in [chapter 2](02_cem_planning.ipynb). Neither
+# knows that anything has changed, and no picture is drawn while planning: plans are scored by the
+# transition and the reward head, which are the size they always were. Only one frame is filtered
 # for each 10,240 imagined steps.
 
 # %%
@@ -140,6 +147,8 @@ from_positions = wm.evaluate(wm.Puck(), wm.MPC(small, planner))
 
 assert camera.succeeded(run.states).mean() >= 0.9
 assert 1.35 * from_positions.returns.mean() < run.returns.mean() < from_positions.returns.mean()
+print(f"Mean return from pixels: ≈{run.returns.mean():.2f}")
+print(f"Mean return from positions: ≈{from_positions.returns.mean():.2f}")
 figures.arena(
     camera,
     {
@@ -150,8 +159,10 @@ figures.arena(
 )
 
 # %% [markdown]
-# It gets there, at a somewhat lower return than from positions. One model could be a lucky one, so we repeated all of this chapter's training with five seeds. That takes several minutes, so the results are shipped, and `python -m wmbook.rebuild blackouts` remakes them. The model that
-# you have just trained should agree with them.
+# It gets there, at a somewhat lower return than from positions. One model could be a lucky one, so
+# we repeated all of this chapter's training with five seeds. That takes several minutes, so the
+# results are shipped, and `python -m wmbook.rebuild blackouts` remakes them. The model that you
+# have just trained should agree with them.
 
 # %%
 saved, live = studies.shipped("blackouts"), studies.pixel_scores(model)
@@ -170,7 +181,9 @@ wm.Table(
 # %% [markdown]
 # ## Lights out
 #
-# Now we cover the camera. A controller that maps pictures to pushes would be helpless. Ours has a way to move its latent on without an observation, for that is what the transition does. The agent needs one more line.
+# Now we cover the camera, which we call a **blackout**. A controller that maps pictures to pushes
+# would be helpless. Ours has a way to move its latent on without an observation, for that is what
+# the transition does. The agent needs one more line.
 
 # %%
 def update(h, action, frame):
@@ -184,12 +197,13 @@ h = model.filter(None, np.zeros((1, 2)), dark_run.observations[:, 0])
 for t in range(8):
     h = update(h, dark_run.actions[:, t], dark_run.observations[:, t + 1])
 
-assert np.allclose(
-    h, wm.infer(model, dark_run.observations, dark_run.actions)[:, -1], atol=1e-3
-)  # as the package does
+package = wm.infer(model, dark_run.observations, dark_run.actions)[:, -1]
+assert np.allclose(h, package, atol=1e-3)
 
 # %% [markdown]
-# The camera goes dark at step 3, when the puck is still far from the goal. We compare imagining with two simpler things to do: stop pushing until the light returns, or carry on filtering as if the black frames were real. For how long do you expect imagining to stay ahead?
+# The camera goes dark at step 3, when the puck is still far from the goal. We compare imagining
+# with two simpler things to do: stop pushing until the light returns, or carry on filtering as if
+# the black frames were real. For how long do you expect imagining to stay ahead?
 
 # %%
 ways = {
@@ -214,29 +228,123 @@ figures.curves(
 )
 
 # %% [markdown]
-# For ten steps or so, imagination is the best of the three: the agent keeps closing on a goal that it cannot see, though it does not land there. Then the dream parts from the world. The agent pushes with conviction towards the wrong
-# place, and ends up further off than if it had done nothing. This is chapter 6's lesson again: a planner with no feedback to correct it follows its model wherever the model is wrong. How soon that happens differs a good deal between seeds.
+# For ten steps or so, imagination is the best of the three: the agent keeps closing on a goal that
+# it cannot see, though it does not land there. Then the dream parts from the world. The agent
+# pushes with conviction towards the wrong place, and ends up further off than if it had done
+# nothing. As in chapter 6, a planner with no feedback to correct it follows its
+# model wherever the model is wrong. How soon that happens differs a good deal between seeds.
 #
 # ### Lab: the blackout
 #
-# The camera goes dark at step 3. The dashed path is where the model believes the puck to be, read from the blob in its own picture.
+# The camera goes dark at step 3. The dashed path is where the model believes the puck to be, read
+# from the blob in its own picture.
 #
 # - For 5, 10 and 20 dark steps, how far from the goal is the puck when the light returns?
 # - Press *Dark to the end*. Where does the model think the puck is?
-# - Shove the puck in the dark, then step through the moment when the light returns. How many frames does the model need to change its mind?
+# - Shove the puck in the dark, then step through the moment when the light returns. How many frames
+#   does the model need to change its mind?
 
 # %%
 labs.Blackout(camera, model)
 
+
+# %% [markdown]
+# ## Exercises
+#
+# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+
+# %% [markdown]
+# ### 7.1 Code: find the blob
+#
+# We read a position from a frame only to draw our figures, and the agent never does. Do it
+# yourself: return the mean of the pixels' positions, weighted by their brightness. The pixel
+# `frame[i, j]` lies at $x$ = `grid[j]` and $y$ = `grid[i]`.
+
+# %%
+def blob_centre(frame, grid):
+    """(16, 16) and (16,) -> x and y."""
+    return ...
+
+
+exercises.check(blob_centre)
+
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def blob_centre(frame, grid):
+#     return np.array([frame.sum(axis=0) @ grid, frame.sum(axis=1) @ grid]) / frame.sum()
+# ```
+#
+# Summing down the rows leaves one brightness for each $x$. On a noisy frame the background would
+# drag this mean about, so `camera.locate` first raises the brightness to a high power.
+#
+# </details>
+
+# %% [markdown]
+# ### 7.2 Code: how deep is the dream?
+#
+# A dream's error grows with its depth. Given which steps were dark, return the depth at each step:
+# how many steps the model has imagined since it last saw a frame.
+
+# %%
+def dream_depths(dark):
+    """A list of booleans -> a list of integers."""
+    return ...
+
+
+exercises.check(dream_depths)
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def dream_depths(dark):
+#     depth, depths = 0, []
+#     for is_dark in dark:
+#         depth = depth + 1 if is_dark else 0
+#         depths.append(depth)
+#     return depths
+# ```
+#
+# Ten dark steps in a row reach depth 10. Ten that alternate with light never pass depth 1.
+#
+# </details>
+
+# %% [markdown]
+# ### 7.3 Predict: an unseen shove
+#
+# In the lab *The blackout*, leave the step at 12, which is in the dark. Now turn the shove up.
+# Which of the two paths will move?
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Answer</summary>
+#
+# Only the real one. In the dark the latent depends on nothing but the agent's own actions, and
+# those depend on nothing but the latent. So the imagined path and the pushes stay exactly as they
+# were until the light returns.
+#
+# </details>
+
 # %% [markdown]
 # ## What we have, and what we have not
 #
-# Nothing in the planner or the loop cared what the observations were. The filter turned pictures into a state, and everything else happened in that state. The same state carried the agent through darkness, for about as long as its dreams stay true.
+# Nothing in the planner or the loop cared what the observations were. The filter turned pictures
+# into a state, and everything else happened in that state. The same state carried the agent through
+# darkness, for about as long as its dreams stay true.
 #
-# Our pictures were kind. They held one object and nothing else, so learning to redraw them meant learning where the puck was. A real camera sees mostly things that do not matter, and a decoder would spend its effort on those. And our model dreams one future with full confidence, so
-# in the dark it does not know that it is getting lost.
+# Our pictures were kind. They held one object and nothing else, so learning to redraw them meant
+# learning where the puck was. A real camera sees mostly things that do not matter, and a decoder
+# would spend its effort on those. And our model dreams one future with full confidence, so in the
+# dark it does not know that it is getting lost.
 #
 # That is the last of our worlds. [The next one is yours](08_your_own_world.ipynb).
 #
 # ---
-# *Michael Brenndoerfer's* World Models Handbook *remarks, in "Planning with Imagined Trajectories", that the loop is the same for a recurrent model trained on pixels. This chapter tests the remark. wmbook is an unofficial companion to that book.*
+# *Michael Brenndoerfer's* World Models Handbook *remarks, in "Planning with Imagined Trajectories",
+# that the loop is the same for a recurrent model trained on pixels. This chapter tests the remark.
+# wmbook is an unofficial companion to that book.*

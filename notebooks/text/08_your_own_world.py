@@ -17,14 +17,16 @@
 #
 # Pucks and springs were our problems. Does any of this work on yours?
 #
-# The quickest way to find out is to try, and it takes two functions. By the end of this chapter you will be able to
+# The quickest way to find out is to try, and it takes two functions. By the end of this chapter you
+# will be able to
 #
 # - sweep the horizon on a world that you wrote, including one whose episodes can end early,
 # - learn a model of a Gymnasium environment and plan with it,
 # - improve that model with the agent's own experience, and
 # - save the results, and share a large sweep among many processors.
 #
-# Allow about 30 minutes. Choose *Run ▸ Run All Cells* to begin. As always, each `assert` checks a claim in the text, and ≈ marks a number that depends on training or on a clock.
+# Allow about 30 minutes. Choose *Run ▸ Run All Cells* to begin. Terms from earlier chapters are in
+# the [glossary](glossary.md).
 
 # %%
 import multiprocessing
@@ -35,7 +37,7 @@ from pathlib import Path
 import numpy as np
 
 import wmbook as wm
-from wmbook import figures, labs
+from wmbook import exercises, figures, labs
 
 SEED = 0  # change it for other data, other models and other random plans
 
@@ -43,10 +45,13 @@ SEED = 0  # change it for other data, other models and other random plans
 # %% [markdown]
 # ## Two functions
 #
-# A cart stands on a cliff top, with a view that improves towards the edge at $x = 1$. Each step earns $x$. The cart's motor is weak, and if it passes the edge the episode is over.
+# A cart stands on a cliff top, with a view that improves towards the edge at $x = 1$. Each step
+# earns $x$. The cart's motor is weak, and if it passes the edge the episode is over.
 #
-# `step` says what an action does and `reward` says what it earns. Both work on a **batch**: they are given many states and actions, one to a row, and return one row for each. That is what lets a
-# planner try hundreds of plans at once. A third function, `done`, is only needed if episodes can end.
+# `step` says what an action does and `reward` says what it earns. Both work on a batch: they are
+# given many states and actions, one to a row, and return one row for each. That is what lets a
+# planner try hundreds of plans at once. A third function, `done`, is only needed if episodes can
+# end.
 
 # %%
 def step(states, actions):
@@ -71,8 +76,10 @@ sweep = wm.horizon_sweep(cliff, {"oracle": cliff}, budget=640, steps=60, seed=11
 sweep.plot()
 
 # %% [markdown]
-# That is the whole recipe. `low` and `high` bound the action, and episodes start anywhere between `start_low` and `start_high`. The world serves as its own perfect model, the **oracle**. At each
-# **horizon** $H$, the planner tries $K = 640 / H$ random plans of $H$ steps, takes the first action of the best, and plans again.
+# That is the whole recipe. `low` and `high` bound the action, and episodes start anywhere between
+# `start_low` and `start_high`. The world serves as its own oracle, and the sweep is that of
+# [chapter 3](03_horizon_compute_tradeoffs.ipynb): random shooting at a budget of 640. Each band is
+# paired with the best horizon, where it has no width.
 #
 # Here the short horizons do worst. The episodes say why.
 
@@ -84,32 +91,36 @@ assert fell[2] == fell[5] == 20 and fell[20] < 10 and sweep.best("oracle") >= 10
 figures.episodes(
     {f"H = {H}: {fell[H]} of 20 fell": {"oracle": runs[H]} for H in (5, 10, 20)},
     ylabel="position x",
+    level=1,
     alt="At H = 5 every cart runs over the edge. At H = 20 most stop short of it.",
 )
 
 # %% [markdown]
-# With five steps of foresight, the cart sees the edge only when it is too fast to stop. Nobody told the planner that falling is bad. It follows from the rule that **nothing is scored after the end**, in imagination as in reality: a
-# plan that goes over the edge forfeits the rest of its rewards.
+# The grey line is the edge. With five steps of foresight, the cart sees the edge only when it is
+# too fast to stop. Nobody told the planner that falling is bad. It follows from the rule that
+# **nothing is scored after the end**, in imagination as in reality: a plan that goes over the edge
+# forfeits the rest of its rewards.
 
 # %%
 full_speed = np.ones((1, 10, 1))
-assert np.isclose(
-    wm.score(cliff, [0.85, 1.0], full_speed), 0.85 + 0.96
-)  # two rewards, then the fall
+before_the_fall = 0.85 + 0.96
+assert np.isclose(wm.score(cliff, [0.85, 1.0], full_speed), before_the_fall)
 assert all(
     run.rewards[i, n:].sum() == 0 for run in runs.values() for i, n in enumerate(run.lengths)
 )
 
 # %% [markdown]
-# Mind the sign, then. If your rewards are all negative, ending the episode is a way to stop the pain, and a planner will take it. Add a constant so that staying alive pays.
+# Mind the sign, then. If your rewards are all negative, ending the episode is a way to stop the
+# pain, and a planner will take it. Add a constant so that staying alive pays.
 #
 # ### Lab: your world, live
 #
 # The lab from [chapter 3](03_horizon_compute_tradeoffs.ipynb) takes any world.
 #
-# - A dot marks a fall. Find the shortest horizon at which most carts stay up. Can more candidates make a shorter one safe?
-# - Lower the discount $\gamma$. Does an impatient agent fall more often?
-# - Go back and double the motor's strength in `step`. Predict where the peak will move, then run both cells.
+# - A dot marks a fall. Find the shortest horizon at which most carts stay up. Can more candidates
+#   make a shorter one safe?
+# - Go back and double the motor's strength in `step`. Predict where the peak will move, then run
+#   both cells.
 
 # %%
 labs.Horizon(cliff, {"oracle": cliff}, steps=60, horizon=10)
@@ -118,7 +129,8 @@ labs.Horizon(cliff, {"oracle": cliff}, steps=60, horizon=10)
 # %% [markdown]
 # ### When the functions are wrong
 #
-# The commonest mistake is to write for one state and not for a batch. The functions are tried out before the first step, and the error says what was expected and what came back.
+# The commonest mistake is to write for one state and not for a batch. The functions are tried out
+# before the first step, and the error says what was expected and what came back.
 
 # %%
 def one_at_a_time(state, action):
@@ -134,10 +146,14 @@ except ValueError as error:
 # %% [markdown]
 # ## A world whose equations you do not have
 #
-# Gymnasium is a standard collection of control tasks. `wm.GymWorld` wraps any of them whose observations and actions are arrays of real numbers. It runs the real environment, which can be stepped forwards but cannot be asked "what if?". So there is
-# no oracle, and the agent must learn a model.
+# Gymnasium, the source of chapter 4's pendulum, calls its worlds **environments**. `wm.GymWorld`
+# wraps any of them whose observations and actions are arrays of real numbers. It runs the real
+# environment, which can be stepped forwards but cannot be asked "what if?". So there is no oracle,
+# and the agent must learn a model.
 #
-# We take `Pendulum-v1`, a pendulum that has to be swung up by a weak motor. The agent sees $(\cos\theta, \sin\theta, \omega)$. From 10,000 random steps, `wm.fit_mlp` learns two small networks: one for the change in the observation, and one for the reward.
+# We take that pendulum, `Pendulum-v1`, and pretend that we do not know its equations. From 10,000
+# random steps, `wm.fit_mlp` learns two small networks: one for the change in the observation, and
+# one for the reward.
 
 # %%
 gym = wm.GymWorld("Pendulum-v1")
@@ -145,16 +161,16 @@ data = wm.collect(gym, episodes=50, steps=200, seed=SEED)
 model = wm.fit_mlp(data, seed=SEED)
 
 # %% [markdown]
-# The planner is iCEM, from [chapter 5](05_better_search.ipynb). We test on 20 episodes that the model has not seen, and on the same ones with random actions.
+# The planner is iCEM, from [chapter 5](05_better_search.ipynb). We test on 20 episodes that the
+# model has not seen, and on the same ones with random actions.
 
 # %%
 planner, fresh = wm.ICEM(horizon=20, candidates=64, iterations=3), 10_000 + 100 * SEED
 agents = {"learned model": wm.MPC(model, planner), "baseline: random actions": wm.Wander()}
 tests = {name: wm.evaluate(gym, agent, seed=fresh) for name, agent in agents.items()}
 
-assert (
-    tests["learned model"].observations[:, -1, 0] > 0.95
-).sum() >= 19  # cos θ: upright at the end
+upright = tests["learned model"].observations[:, -1, 0] > 0.95  # cos θ, at the end
+assert upright.sum() >= 19
 assert tests["learned model"].returns.mean() > tests["baseline: random actions"].returns.mean() / 4
 figures.ranking(
     {name: run.returns for name, run in tests.items()},
@@ -164,12 +180,15 @@ figures.ranking(
 
 
 # %% [markdown]
-# The pendulum comes up and stays up. The returns still vary, because an episode that starts at the bottom must pay for the climb.
+# The pendulum comes up and stays up. The returns still vary, because an episode that starts at the
+# bottom must pay for the climb.
 #
 # ## Learn, act, and learn again
 #
-# Ten thousand steps is eight minutes of a real pendulum's time. Could we manage with fewer? Random actions spend little time near the top, which is where the model most needs to be right. The agent's own attempts go there more and more. So the
-# usual loop in model-based learning is: fit a model, act with it, add what happened to the data, and fit again.
+# Ten thousand steps is eight minutes of a real pendulum's time. Could we manage with fewer? Random
+# actions spend little time near the top, which is where the model most needs to be right. The
+# agent's own attempts go there more and more. So the usual loop in model-based learning is: fit a
+# model, act with it, add what happened to the data, and fit again.
 
 # %%
 def learn(seed, rounds=4):
@@ -189,26 +208,28 @@ curve = np.transpose([learn(100 * (4 * SEED + i + 1)) for i in range(4)])
 target = tests["learned model"].rewards[:5, :100].sum(axis=1).mean()
 
 assert curve[-1].mean() > curve[0].mean() and np.median(curve[-1]) > target - 150
-figures.curves(
-    [100, 200, 400, 800],
-    {"": {"learned, from its own attempts": curve}},
-    xlabel="real steps used for training",
-    ylabel="return over 100 test steps",
+figures.ranking(
+    {f"learned from {100 * 2**i} steps": row for i, row in enumerate(curve)}
+    | {"baseline: from 10,000 random steps": [target]},
+    xlabel="real return over 100 test steps",
     over="training seeds",
-    log="x",
-    level=("from 10,000 random steps", target),
     alt="Return climbs with real steps, and by 800 is near what 10,000 random steps gave.",
 )
 
 # %% [markdown]
-# Some hundreds of steps get most of the way. The band is wide, because with so little data much depends on what the first episodes happened to show. And this figure does not prove that the agent's own data is better than random data, as we did not try 800
-# random steps. Removing `agent` from the call to `wm.collect` runs that control.
+# Some hundreds of steps get most of the way. The seeds differ widely at first, because with so
+# little data much depends on what the first episodes happened to show. And this figure does not
+# prove that the agent's own data is better than random data, as we did not try 800 random steps.
+# Removing `agent` from the call to `wm.collect` runs that comparison.
 #
-# Do not expect every environment to go so well. The model can only know rewards that its data has met, and the planner can only find those within its horizon. `docs/your-own-world.md` reports on three more environments, failures included.
+# Do not expect every environment to go so well. The model can only know rewards that its data has
+# met, and the planner can only find those within its horizon. The project's manual, in
+# `docs/your-own-world.md`, reports on three more environments, failures included.
 #
 # ## Keep your work
 #
-# `wm.save` writes a model or a sweep to one file, and `wm.load` reads it back. The file holds numbers and text but no code, so it is safe to open one from someone else.
+# `wm.save` writes a model or a sweep to one file, and `wm.load` reads it back. The file holds
+# numbers and text but no code, so it is safe to open one from someone else.
 
 # %%
 with tempfile.TemporaryDirectory() as name:  # use a folder of your own to keep the files
@@ -224,7 +245,9 @@ assert np.array_equal(
 assert sweep_again.rows() == sweep.rows()
 
 # %% [markdown]
-# A sweep remembers the settings and the versions that made it, in `sweep.settings`. For your own analysis, `rows()` gives one row for each episode, which is the form that `pandas.DataFrame` takes and that the CSV file holds.
+# A sweep remembers the settings and the versions that made it, in `sweep.settings`. For your own
+# analysis, `rows()` gives one row for each episode, which is the form that `pandas.DataFrame` takes
+# and that the CSV file holds.
 
 # %%
 rows = sweep_again.rows()[:3]
@@ -237,7 +260,9 @@ wm.Table(
 # %% [markdown]
 # ## Sweeps larger than a laptop
 #
-# The episodes of a sweep do not depend on each other, so they can run anywhere. Give the sweep an **executor**, Python's standard interface to a pool of workers. Since each episode has its own seed, the numbers are the same as before, to the last digit.
+# The episodes of a sweep do not depend on each other, so they can run anywhere. Give the sweep an
+# **executor**, Python's standard interface to a pool of workers. Since each episode has its own
+# seed, the numbers are the same as before, to the last digit.
 
 # %%
 puck = wm.Puck()
@@ -253,8 +278,9 @@ with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
 assert shared.rows() == wm.horizon_sweep(puck, **job).rows()
 
 # %% [markdown]
-# For a job this small, starting the workers costs more than they save. And a process pool can only run functions that its workers can import, so `cliff` would have to move from this notebook into a file. Dask has no such limit, and reaches
-# from one machine to a cluster:
+# For a job this small, starting the workers costs more than they save. And a process pool can only
+# run functions that its workers can import, so `cliff` would have to move from this notebook into a
+# file. The Dask library has no such limit, and reaches from one machine to a cluster:
 #
 # ```python
 # from distributed import Client
@@ -265,9 +291,11 @@ assert shared.rows() == wm.horizon_sweep(puck, **job).rows()
 #
 # ### Lab: the horizon with a learned model
 #
-# To finish, here is the cliff again with a model learned from random driving. Some of those episodes went over the edge, so `wm.fit_mlp` also learns where episodes end.
+# To finish, here is the cliff again with a model learned from random driving. Some of those
+# episodes went over the edge, so `wm.fit_mlp` also learns where episodes end.
 #
-# - Which of the two parks nearer the edge? Which earns more at $H = 10$? Can a wrong model be the safer one?
+# - Which of the two parks nearer the edge? Which earns more at $H = 10$? Can a wrong model be the
+#   safer one?
 # - Does a larger $K$ help the learned model as much as it helps the oracle?
 
 # %%
@@ -278,13 +306,106 @@ learned = wm.fit_mlp(
 assert learned.ended(np.array([[0.8, 0.3], [1.1, 0.3]])).tolist() == [False, True]
 labs.Horizon(cliff, {"learned": learned, "oracle": cliff}, steps=60, horizon=20)
 
+
+# %% [markdown]
+# ## Exercises
+#
+# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+
+# %% [markdown]
+# ### 8.1 Code: a world in batches
+#
+# Give the cart air resistance, and write its `step` for a batch:
+#
+# $$v' = v + 0.1\,(a - v\,|v|), \qquad x' = x + 0.1\,v' .$$
+#
+# Once it passes, you can put it into `wm.World` in place of `step`.
+
+# %%
+def cart_step(states, actions):
+    """(N, 2) and (N, 1) -> (N, 2)."""
+    return ...
+
+
+exercises.check(cart_step)
+
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def cart_step(states, actions):
+#     x, v, a = states[:, 0], states[:, 1], actions[:, 0]
+#     v = v + 0.1 * (a - v * np.abs(v))
+#     return np.column_stack([x + 0.1 * v, v])
+# ```
+#
+# Take the column from `actions` too. Adding an array of shape (N, 1) to one of shape (N,) raises no
+# error, and gives (N, N).
+#
+# </details>
+
+# %% [markdown]
+# ### 8.2 Predict: an impatient driver
+#
+# On the Spring, a discount helped at long horizons. In the lab *Your world, live*, set $H = 20$,
+# where few carts fall. How many will fall at $\gamma = 0.5$?
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Answer</summary>
+#
+# Nearly all of them. The planner still imagines the fall, but by the time the lost rewards weigh
+# enough to matter, it is too late to brake. A discount that is harmless in one world can be fatal
+# in another.
+#
+# </details>
+
+# %% [markdown]
+# ### 8.3 Code: nothing after the end
+#
+# `ended[t]` says whether step $t$ ended the episode. That step's reward counts. The later entries
+# are padding, and may hold anything. Return the episode's return.
+
+# %%
+def return_until_end(rewards, ended):
+    """(steps,) and (steps,) booleans -> a number."""
+    return ...
+
+
+exercises.check(return_until_end)
+
+# %% [markdown] tags=["solution"]
+# <details>
+# <summary>Solution</summary>
+#
+# ```python
+# def return_until_end(rewards, ended):
+#     total = 0.0
+#     for reward, over in zip(rewards, ended, strict=True):
+#         total += reward
+#         if over:
+#             break
+#     return total
+# ```
+#
+# Add first, and then test. A planner whose score went on past the end would happily drive over the
+# edge.
+#
+# </details>
+
 # %% [markdown]
 # ## What we have, and what we have not
 #
-# Any world that you can write as two functions, or wrap from Gymnasium, now has the book's planners, sweeps and labs. A good order of work is the one we followed: first plan with the true equations if you have them, to learn what horizon the task needs, and only
-# then learn a model.
+# Any world that you can write as two functions, or wrap from Gymnasium, now has the book's
+# planners, sweeps and labs. A good order of work is the one we followed: first plan with the true
+# equations if you have them, to learn what horizon the task needs, and only then learn a model.
 #
-# The tools have limits. Actions must be continuous and bounded. The models predict one future and not a range of them, so they suit worlds with little randomness. And nothing here explores on purpose: a reward that random play never meets will stay unknown.
+# The tools have limits. Actions must be continuous and bounded. The models predict one future and
+# not a range of them, so they suit worlds with little randomness. And nothing here explores on
+# purpose: a reward that random play never meets will stay unknown.
 #
 # ---
-# *wmbook is an unofficial companion to Michael Brenndoerfer's* World Models Handbook. *`Pendulum-v1` is part of Gymnasium, from the Farama Foundation.*
+# *wmbook is an unofficial companion to Michael Brenndoerfer's* World Models Handbook.
+# *`Pendulum-v1` is part of Gymnasium, from the Farama Foundation.*

@@ -8,7 +8,7 @@ from wmbook.figures.style import STYLES, Plot, line, styles
 def test_a_meaning_keeps_its_colour_and_no_two_lines_look_alike():
     looks = styles(["oracle", "weak, open loop", "weak, replanning", "mine", "yours"])
     assert looks["oracle"] == STYLES["oracle"]
-    assert looks["weak, replanning"]["color"] == STYLES["weak"]["color"]
+    assert looks["weak, open loop"]["color"] == STYLES["weak"]["color"] != looks["mine"]["color"]
     assert len({(look["color"], look["linestyle"]) for look in looks.values()}) == 5
 
 

@@ -74,14 +74,17 @@ def sweeps(panels: Mapping[str, Sweep], *, alt: str = "") -> Plot:
     return plot
 
 
-def episodes(panels: Mapping[str, Mapping[str, Run]], *, ylabel: str, alt: str) -> Plot:
-    """The first coordinate of the state through time, for named runs in titled panels."""
+def episodes(
+    panels: Mapping[str, Mapping[str, Run]], *, ylabel: str, alt: str, level: float = 0
+) -> Plot:
+    """The state's first coordinate through time, for named runs, with a grey line at `level`."""
     ended = any(run.terminated.any() for runs in panels.values() for run in runs.values())
     caption = f"One line for each of the first {SHOWN} starts." + " A dot is an early end." * ended
     plot = Plot(alt, height=2.8, caption=caption)
     key = styles(dict.fromkeys(name for runs in panels.values() for name in runs))
-    for ax, runs in zip(plot.panels(panels, sharey=True), panels.values(), strict=True):
-        ax.axhline(0, **LEVEL)
+    axes = plot.panels(panels, sharex=True, sharey=True)
+    for ax, runs in zip(axes, panels.values(), strict=True):
+        ax.axhline(level, **LEVEL)
         for name, run in runs.items():
             timelines(ax, run, key[name] | {"linestyle": "-"} if len(key) == 1 else key[name])
         label(ax, "step t", ylabel if ax is plot.axes[0] else "")

@@ -64,12 +64,10 @@ def state_map(
 ) -> Plot:
     """Positive values over a grid of the Spring's states, (v, x), under the states in the data."""
     plot = Plot(alt, height=3.5, caption="Dots: the states in the training data.")
-    points = np.reshape(seen, (-1, 2))
+    points, most = np.reshape(seen, (-1, 2)), max(np.max(values) for values in panels.values())
     for ax, values in zip(plot.panels(panels, sharey=True), panels.values(), strict=True):
-        mesh = ax.pcolormesh(
-            np.asarray(x), np.asarray(v), np.asarray(values), cmap="Oranges", vmin=0
-        )
-        plot.colorbar(mesh, ax=ax)
+        mesh = ax.pcolormesh(*map(np.asarray, (x, v, values)), cmap="Oranges", vmin=0, vmax=most)
         dots(ax, points[:, 0], points[:, 1], STYLES["real"], markersize=2.5)
         label(ax, "position x", "velocity v" if ax is plot.axes[0] else "")
+    plot.colorbar(mesh, ax=plot.axes)
     return plot

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
@@ -51,12 +52,12 @@ STYLES = {
 }
 STYLES["PD"] = STYLES["LQR"] = STYLES["baseline"]
 LEVEL = _style("#999999", "-", "") | {"linewidth": 1}  # a line to read other lines against
-_SPARE = [
-    _style("#332288", "-", "o"),
-    _style("#882255", "--", "s"),
-    _style("#999933", "-.", "^"),
-    _style("#661100", ":", "D"),
-    _style("#44AA99", (0, (5, 1)), "X"),
+_SPARE = [  # for labels with no meaning across the book, so none of these is used above
+    _style("#004488", "-", "o"),
+    _style("#997700", "--", "s"),
+    _style("#994455", "-.", "^"),
+    _style("#6699CC", ":", "D"),
+    _style("#225555", (0, (5, 1)), "X"),
 ]
 
 
@@ -66,7 +67,8 @@ def styles(labels: Iterable[object]) -> dict[Any, Style]:
     for i, label in enumerate(labels):
         meaning = re.split("[ ,:]", str(label))[0]
         style = STYLES.get(meaning, _SPARE[i % len(_SPARE)])
-        others = [{**s, "color": style["color"]} for s in _SPARE]  # same meaning, another line
+        darker = to_hex(tuple(0.55 * c for c in to_rgb(style["color"])))  # type: ignore[arg-type]
+        others = [{**s, "color": darker} for s in _SPARE]  # the same meaning again
         used = [(s["color"], s["linestyle"]) for s in chosen.values()]
         free = (s for s in [style, *others] if (s["color"], s["linestyle"]) not in used)
         chosen[label] = next(free, style)

@@ -49,7 +49,7 @@ def frontiers(found: Mapping[str, Frontier], best: ArrayLike, *, alt: str) -> Pl
     """Shortfall from the `best` returns, against budget and against time."""
     caption = f"Means, with 95% intervals over {np.size(best)} starts. Lower is better."
     plot, looks = Plot(alt, height=4.0, caption=caption), styles(found)
-    left, right = plot.panels(["", ""], sharey=True)
+    left, right = plot.panels(["", ""], sharey=True, gridspec_kw={"wspace": 0.1})
     lowest = np.inf
     for name, frontier in found.items():
         shortfall = interval(np.asarray(best) - frontier.returns)
@@ -57,7 +57,7 @@ def frontiers(found: Mapping[str, Frontier], best: ArrayLike, *, alt: str) -> Pl
         for ax, x in [(left, frontier.budgets), (right, frontier.milliseconds)]:
             line(ax, x, shortfall.mean, looks[name])  # six bands would hide each other
             ends = np.column_stack([shortfall.low, shortfall.high])
-            bundle(ax, x[:, None], ends, looks[name], linestyle="-", linewidth=0.8, alpha=0.5)
+            bundle(ax, x[:, None], ends, looks[name], linestyle="-", linewidth=0.8, alpha=0.3)
     for ax in (left, right):
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter("{x:,g}")

@@ -36,6 +36,7 @@ class Panel:
         alt: str,
     ) -> None:
         self._links: list[Any] = []
+        self.said = ""
         self.inputs = {name: _input(c, settings[name]) for name, c in controls.items()}
         for widget in self.inputs.values():
             widget.observe(lambda _: moved(), "value")
@@ -66,6 +67,7 @@ class Panel:
             self.inputs[name].value = value
 
     def say(self, text: str, alarm: bool = False) -> None:
+        self.said = text
         look = "text-align: center; font-size: 16px" + "; color: var(--jp-error-color1)" * alarm
         self.message.value = f'<div role="status" style="{look}">{escape(text)}</div>'
 

@@ -52,7 +52,7 @@ class Episode(Lab):
         self.puck, self.models = puck, dict(models)
         self.controls = {
             "step": Control("step t", range(STEPS + 1), 18, "player", view_only=True),
-            "loop": Control("control", ["replan", "open loop"], "replan", "switch"),
+            "loop": Control("loop", ["replan", "open loop"], "replan", "switch"),
             "model": Control("model", list(models), next(iter(models)), "switch"),
             "horizon": controls.horizon([1, 2, 3, 5, 7, 10, 15, 20, 30], 10),
             "candidates": controls.candidates(8, 512, 128),
