@@ -20,8 +20,12 @@ KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
-def chapters(folder=NOTEBOOKS):
+def notebooks(folder=NOTEBOOKS):
     return sorted({path.stem for path in [*folder.glob("*.ipynb"), *folder.glob("text/*.py")]})
+
+
+def chapters():
+    return [name for name in notebooks() if name[0].isdigit()]
 
 
 def pair(name, folder=NOTEBOOKS):
@@ -71,9 +75,9 @@ def sync(name, folder=NOTEBOOKS):
 
 
 if __name__ == "__main__":
-    wanted = [name for name in chapters() if name.startswith(tuple(sys.argv[1:]) or "")]
+    wanted = [name for name in notebooks() if name.startswith(tuple(sys.argv[1:]) or "")]
     if not wanted:
-        raise SystemExit(f"No chapter starts with {sys.argv[1:]}. There are: {chapters()}")
+        raise SystemExit(f"No chapter starts with {sys.argv[1:]}. There are: {notebooks()}")
     for name in wanted:
         sync(name)
         print(f"synced {name}")

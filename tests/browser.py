@@ -1,73 +1,93 @@
-"""Real JupyterLab under Chromium, for the browser tests and the benchmarks."""
+"""Real servers under Chromium, for the browser tests and the benchmarks."""
 
 import json
 import os
-import secrets
+import re
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+import pytest
+from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = (
     os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 )
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+LAB = ["--allow-root", "--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
+
+needs_chromium = pytest.mark.skipif(
+    not CHROMIUM and not os.environ.get("REQUIRE_CHROMIUM"),
+    reason="no Chromium: put `chromium` on the PATH, or name it in CHROMIUM",
+)
+expect.set_options(timeout=60_000)
 
 
 @contextmanager
-def jupyterlab(folder, subshells=True):
-    """Serve `folder` on loopback, and yield a function that opens one of its notebooks."""
+def chromium():
+    """Yields a function that opens a URL in a new page."""
+    assert CHROMIUM, "There is no Chromium. Put `chromium` on the PATH, or name it in CHROMIUM."
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+        def visit(url, **options):
+            page = browser.new_page(**{"viewport": {"width": 1300, "height": 1000}, **options})
+            page.set_default_timeout(60_000)
+            page.goto(url)
+            return page
+
+        yield visit
+        browser.close()
+
+
+@contextmanager
+def serving(command, folder, subshells=True):
+    """Start a Jupyter server in `folder`, with settings of its own. Yields the URL it prints."""
     home = folder / ".jupyter"
-    settings = {
-        "@jupyterlab/apputils-extension/notification": {
-            "fetchNews": "false",
-            "checkForUpdates": False,
-        },
-        "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},
-    }
     comms = "perCommTarget" if subshells else "disabled"
-    settings["@jupyterlab/apputils-extension/kernels-settings"] = {"commsOverSubshells": comms}
+    settings = {
+        "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+        "apputils-extension/kernels-settings": {"commsOverSubshells": comms},
+        "notebook-extension/tracker": {"windowingMode": "none"},
+    }
     for name, values in settings.items():
-        path = home / "lab" / "user-settings" / f"{name}.jupyterlab-settings"
+        path = home / "lab" / "user-settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values), encoding="utf-8")
-    token = secrets.token_hex(16)
     places = {f"JUPYTER_{name}_DIR": str(home) for name in ("CONFIG", "DATA", "RUNTIME")}
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
-    server = subprocess.Popen(
-        [*command, "--expose-app-in-browser", "--LabApp.extension_manager=readonly"],
-        cwd=folder,
-        env={**os.environ, **places, "JUPYTER_TOKEN": token},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+    log, deadline = home / "log", time.monotonic() + 90
+    with log.open("wb") as file:
+        server = subprocess.Popen(
+            [*command, "--no-browser"],
+            cwd=folder,
+            env=os.environ | places,
+            stdout=file,
+            stderr=file,
+        )
     try:
-        deadline = time.monotonic() + 90
-        while not list(home.glob("jpserver-*-open.html")):
-            assert server.poll() is None and time.monotonic() < deadline, "JupyterLab did not start"
+        while not (url := re.search(r"http://\S+\?token=\w+(?=\s)", log.read_text("utf-8"))):
+            assert server.poll() is None and time.monotonic() < deadline, log.read_text("utf-8")
             time.sleep(0.1)
-        url = json.loads(next(home.glob("jpserver-*.json")).read_text("utf-8"))["url"]
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-
-            def open_notebook(name, **options):
-                page = browser.new_page(**{"viewport": {"width": 1300, "height": 1000}, **options})
-                page.set_default_timeout(45_000)
-                page.goto(f"{url}lab/tree/{name}?reset&token={token}")
-                page.wait_for_function(f"() => {KERNEL}?.status == 'idle'")
-                return page
-
-            yield open_notebook
-            browser.close()
+        yield url[0]
     finally:
         server.terminate()
         server.wait(30)
 
 
-KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+def idle(page):
+    page.wait_for_function(f"() => {KERNEL}?.status == 'idle'")
+    return page
+
+
+@contextmanager
+def jupyterlab(folder, subshells=True):
+    """Serve `folder`, and yield a function that opens one of its notebooks."""
+    command = [sys.executable, "-m", "jupyterlab", *LAB]
+    with serving(command, folder, subshells) as url, chromium() as visit:
+        yield lambda name, **kw: idle(visit(url.replace("?", f"/tree/{name}?reset&"), **kw))
 
 
 def command(page, name):

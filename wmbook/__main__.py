@@ -7,7 +7,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wmbook.book.excerpt import write_lab_pages
 from wmbook.book.folder import chapters, lay_out
 from wmbook.files import VERSION
 
@@ -72,6 +71,8 @@ def present(options: list[str]) -> None:
     if not find_spec("voila"):
         raise SystemExit("wmbook: the labs need Voilà. Add it with: python -m pip install voila")
     from voila.app import Voila
+
+    from wmbook.book.excerpt import write_lab_pages  # nbformat is slow to load
 
     with TemporaryDirectory() as folder:
         write_lab_pages(chapters(), Path(folder))

@@ -6,8 +6,6 @@ which {"array": name} points to another entry. docs/saving.md describes it.
 
 import io
 import json
-import zipfile
-import zlib
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
@@ -80,16 +78,7 @@ def load(path: str | PathLike, *, reward: Function | None = None) -> Any:
                 return _unpack(header["content"], arrays, reward)
         except _Refusal as refusal:
             raise ValueError(f"Cannot load {path}: {refusal}") from None
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            EOFError,
-            OSError,
-            LookupError,
-            RuntimeError,
-            TypeError,
-            ValueError,
-        ) as error:
+        except Exception as error:  # each of Python's decompressors has errors of its own
             message = f"Cannot load {path}: it is damaged, or not a wmbook file ({error})."
             raise ValueError(message) from error
 

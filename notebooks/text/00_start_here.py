@@ -82,7 +82,7 @@ wm.Table(["agent", "reached the goal"], zip(agents, (f"≈{n} of 20" for n in wi
 # - **Colours keep their meaning.** Black is what really happened and dashed red is what was
 #   imagined. Blue is a learned model, amber the oracle, and dotted grey a simple rival.
 # - **Exercises** close each chapter. Nothing else depends on them, so you can skip any.
-# - **The [glossary](glossary.md)** has every term and symbol.
+# - **The [glossary](glossary.ipynb)** has every term and symbol.
 #
 # ## A map
 #

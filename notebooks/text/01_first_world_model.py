@@ -33,7 +33,7 @@
 # Cells*; training takes about a quarter of a minute.
 #
 # [Start here](00_start_here.ipynb) explains how to use the book, and every term in bold is in the
-# [glossary](glossary.md).
+# [glossary](glossary.ipynb).
 
 # %%
 import numpy as np

@@ -28,7 +28,7 @@
 # - run the same loop on a model that is only a least-squares fit.
 #
 # Allow about 40 minutes. Choose *Run ▸ Run All Cells* to begin. Terms from earlier chapters are in
-# the [glossary](glossary.md).
+# the [glossary](glossary.ipynb).
 
 # %%
 import timeit

@@ -27,7 +27,7 @@
 # - tell a count of imagined steps from a time in milliseconds.
 #
 # Allow about 40 minutes. Choose *Run ▸ Run All Cells* to begin. Terms from earlier chapters are in
-# the [glossary](glossary.md).
+# the [glossary](glossary.ipynb).
 
 # %%
 import numpy as np

@@ -28,7 +28,7 @@
 # - use a terminal value in place of a longer horizon.
 #
 # Allow about 40 minutes. Choose *Run ▸ Run All Cells* to begin. Terms from earlier chapters are in
-# the [glossary](glossary.md).
+# the [glossary](glossary.ipynb).
 
 # %%
 import numpy as np

@@ -27,7 +27,7 @@
 # - put a planner of your own on the same chart.
 #
 # Allow about 45 minutes. Choose *Run ▸ Run All Cells* to begin. Terms from earlier chapters are in
-# the [glossary](glossary.md).
+# the [glossary](glossary.ipynb).
 
 # %%
 from dataclasses import dataclass, replace

@@ -29,7 +29,7 @@
 # The remedies come from research papers, and our experiments are miniatures of them, not
 # reproductions. Every comparison is repeated over five training seeds, each with its own data, and
 # its intervals are across those seeds. Allow about 50 minutes. Choose *Run ▸ Run All Cells* to
-# begin; it takes about a minute. Terms from earlier chapters are in the [glossary](glossary.md).
+# begin; it takes about a minute. Terms from earlier chapters are in the [glossary](glossary.ipynb).
 
 # %%
 import numpy as np

@@ -26,7 +26,7 @@
 #
 # This is a miniature of planning from pixels, with one blob on a plain ground, and not a
 # reproduction of any paper. Allow about 25 minutes. Choose *Run ▸ Run All Cells* to begin; training
-# takes most of a minute. Terms from earlier chapters are in the [glossary](glossary.md).
+# takes most of a minute. Terms from earlier chapters are in the [glossary](glossary.ipynb).
 
 # %%
 import numpy as np

@@ -26,7 +26,7 @@
 # - save the results, and share a large sweep among many processors.
 #
 # Allow about 30 minutes. Choose *Run ▸ Run All Cells* to begin. Terms from earlier chapters are in
-# the [glossary](glossary.md).
+# the [glossary](glossary.ipynb).
 
 # %%
 import multiprocessing

@@ -1,7 +1,7 @@
 """The claims in the answers to the prediction exercises, by chapter.
 
 Each function takes what it needs from its chapter's variables. Where a lab's own seed is fixed,
-the claim is made on that lab if `SEED` is 0, and on other starts and draws if it is not.
+its experiment is repeated here: as the lab runs it if `SEED` is 0, and with other luck if not.
 """
 
 import numpy as np

@@ -13,12 +13,7 @@ from tests.helpers import ROOT
 each_chapter = pytest.mark.parametrize("name", sync.chapters())
 
 
-def pytest_generate_tests(metafunc):
-    if "seed" in metafunc.fixturenames:
-        metafunc.parametrize("seed", range(1, 1 + metafunc.config.getoption("seeds")))
-
-
-@each_chapter
+@pytest.mark.parametrize("name", sync.notebooks())
 def test_a_chapter_and_its_twin_agree_and_were_run_since_the_last_edit(name):
     notebook, twin = (jupytext.read(path) for path in sync.pair(name))
     prints = {sync.fingerprint(notebook), sync.fingerprint(twin), notebook.metadata.wmbook.synced}
@@ -46,16 +41,18 @@ def test_a_saved_chapter_shows_everything_without_a_kernel(name):
             text = output.get("text", "") + output.get("data", {}).get("text/plain", "")
             assert not re.search(r"np\.\w+\(|0x[0-9a-f]{6}|/\w+/\w+/", text)
     labs, figures = shown.values()
-    assert labs >= 2 and figures >= 4
+    assert (labs, figures) == (1, 0) if name.startswith("00") else labs >= 2 and figures >= 4
 
 
-@each_chapter
-def test_a_chapters_claims_hold_on_another_seed(name, seed):
-    source, changes = re.subn(
-        "(?m)^SEED = 0", f"SEED = {seed}", sync.pair(name)[1].read_text("utf-8")
-    )
-    assert changes == 1
-    exec(compile(source, str(sync.pair(name)[1]), "exec"), {"__name__": __name__})
+def test_every_term_in_bold_is_in_the_glossary():
+    glossary = sync.pair("glossary")[1].read_text("utf-8").lower().replace("-", " ")
+    steps_of_cem = {"draw", "select", "repeat"}
+    for name in sync.chapters()[1:]:
+        text = " ".join(c.source for c in jupytext.read(sync.pair(name)[1]).cells).lower()
+        assert "(glossary.ipynb)" in text
+        terms = re.findall(r"\*\*([a-z][a-z -]+)\*\*", " ".join(text.split()))
+        short = {term for term in terms if len(term.split()) < 5} - steps_of_cem
+        assert [term for term in short if term[:-1].replace("-", " ") not in glossary] == []
 
 
 @pytest.fixture

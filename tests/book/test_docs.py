@@ -4,7 +4,7 @@ import pytest
 
 import wmbook as wm
 from tests.helpers import ROOT
-from wmbook import figures, labs
+from wmbook import exercises, figures, labs
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
@@ -21,13 +21,18 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 
 def test_links_lead_somewhere():
     for page in [*PAGES, *ROOT.glob("notebooks/*.ipynb")]:
-        for target in re.findall(r"\]\(([\w./-]+\.(?:md|ipynb|png))", page.read_text("utf-8")):
+        for target in re.findall(r"\]\(([\w./-]+\.(?:md|ipynb|gif))", page.read_text("utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
 def test_every_public_name_is_in_the_reference():
     text = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("api.md", "labs.md"))
-    for prefix, module in [("wm", wm), ("figures", figures), ("labs", labs)]:
+    for prefix, module in [
+        ("wm", wm),
+        ("figures", figures),
+        ("labs", labs),
+        ("exercises", exercises),
+    ]:
         assert [
             name for name in module.__all__ if not re.search(rf"`{prefix}\.{name}\b", text)
         ] == []

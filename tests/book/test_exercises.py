@@ -1,5 +1,7 @@
 """Every printed solution passes, and every typical mistake gets a hint of its own."""
 
+# ruff: noqa: E501 (one mistake to a line)
+
 import re
 
 import jupytext

@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import nbformat
@@ -6,17 +5,12 @@ import pytest
 from playwright.sync_api import expect
 
 from scripts import sync
-from tests.browser import CHROMIUM, ask, command, handle, jupyterlab
+from tests.browser import ask, command, handle, jupyterlab, needs_chromium
 
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM and not os.environ.get("REQUIRE_CHROMIUM"),
-    reason="no Chromium: put `chromium` on the PATH, or name it in CHROMIUM",
-)
-expect.set_options(timeout=30_000)
+pytestmark = needs_chromium
 
 
 def test_the_headline_lab_follows_its_sliders_in_the_real_chapter(tmp_path):
-    assert CHROMIUM, "REQUIRE_CHROMIUM is set, but there is no Chromium"
     chapter = shutil.copy(sync.pair("03_horizon_compute_tradeoffs")[0], tmp_path / "c.ipynb")
     saved = chapter.read_text("utf-8").count('"image/png": "')
     with jupyterlab(tmp_path) as open_notebook:
@@ -36,6 +30,11 @@ def test_the_headline_lab_follows_its_sliders_in_the_real_chapter(tmp_path):
             seen.append(image.screenshot())
         assert len(set(seen)) == 3
         assert "horizon=3, candidates=64, discount=0.95" in ask(page, live("Horizon"))
+
+        solution = page.locator("details", has_text="budget // (horizon")
+        expect(solution.locator("pre")).to_be_hidden()
+        solution.locator("summary").click()
+        expect(solution.locator("pre")).to_be_visible()
 
         command(page, "docmanager:save")  # the reader's own copy keeps its pictures too
         assert chapter.read_text("utf-8").count('"image/png": "') == saved

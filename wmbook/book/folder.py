@@ -4,8 +4,6 @@ import hashlib
 import json
 from pathlib import Path
 
-import nbformat
-
 from wmbook.files import write_whole
 
 PACKAGE = Path(__file__).parents[1]
@@ -17,17 +15,17 @@ RECORD = ".wmbook.json"  # {"solutions": bool, "files": {name: SHA-256 of what w
 
 
 def chapters() -> list[Path]:
-    return sorted(ORIGINALS.glob("*.ipynb"))
+    return sorted(ORIGINALS.glob("[0-9]*.ipynb"))
 
 
 def contents(solutions: bool) -> dict[str, bytes]:
-    files = {path.name: path.read_bytes() for path in [*chapters(), ORIGINALS / "glossary.md"]}
+    files = {path.name: path.read_bytes() for path in sorted(ORIGINALS.glob("*.ipynb"))}
     if not solutions:
         for path in chapters():
-            notebook = nbformat.read(path, 4)
-            cells = notebook.cells
-            notebook.cells = [c for c in cells if "solution" not in c.metadata.get("tags", [])]
-            files[path.name] = nbformat.writes(notebook).encode()
+            notebook = json.loads(files[path.name])
+            cells = notebook["cells"]
+            cells[:] = [c for c in cells if "solution" not in c["metadata"].get("tags", [])]
+            files[path.name] = json.dumps(notebook, indent=1, ensure_ascii=False).encode()
     return files
 
 
@@ -36,6 +34,8 @@ def lay_out(folder: Path, solutions: bool | None = None) -> dict[str, str]:
 
     Unless told, a folder goes on with or without solutions as it was first laid out.
     """
+    if folder.resolve() == ORIGINALS.resolve():
+        raise ValueError("it holds the originals. Name another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     record = _read_record(folder / RECORD)
     record["solutions"] = record["solutions"] if solutions is None else solutions

@@ -1,0 +1,157 @@
+"""The `wmbook` command, as installed. `.ci/installs` runs this on a wheel and a git URL too."""
+
+import json
+import shutil
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+import wmbook as wm
+from tests.browser import LAB, chromium, command, handle, idle, needs_chromium, serving
+from wmbook.__main__ import main
+from wmbook.book import folder as book
+from wmbook.book.excerpt import excerpts
+
+WMBOOK = shutil.which("wmbook", path=Path(sys.executable).parent)
+FIRST, SECOND, THIRD = (path.name for path in book.chapters()[:3])
+
+
+@pytest.fixture
+def home(tmp_path):
+    (tmp_path / "my γ course").mkdir()
+    return tmp_path / "my γ course"
+
+
+def run(*words, cwd):
+    return subprocess.run([WMBOOK, *words], cwd=cwd, capture_output=True, encoding="utf-8")
+
+
+def test_help_version_and_mistakes_write_nothing(home):
+    assert run("--version", cwd=home).stdout == f"wmbook {wm.__version__}\n"
+    assert all(word in run("--help", cwd=home).stdout for word in ("open", "init", "labs"))
+    for words in (["init"], ["int", "x"], ["init", "x", "--no-solution"], ["open", "x"]):
+        assert run(*words, cwd=home).returncode == 2
+    assert list(home.iterdir()) == []
+
+
+def test_init_lays_out_the_book_and_says_what_it_kept(home):
+    assert run("init", "a b/c", cwd=home).stdout.count(": added") == 10
+    mine = home / "a b" / "c" / SECOND
+    assert mine.read_bytes() == book.chapters()[1].read_bytes()
+    mine.write_text("my work", "utf-8")
+    said = run("init", "a b/c", cwd=home).stdout
+    assert f"{SECOND}: kept your version\n" in said and said.count("up to date") == 9
+    assert mine.read_text("utf-8") == "my work"
+
+
+def test_an_upgrade_replaces_only_what_the_reader_never_touched(home, tmp_path, monkeypatch):
+    book.lay_out(home)
+    (home / SECOND).write_text("my work", "utf-8")
+    (home / THIRD).unlink()
+    release = shutil.copytree(book.ORIGINALS, tmp_path / "release")
+    monkeypatch.setattr(book, "ORIGINALS", release)
+    for text in ("second release", "third release"):
+        for name in (FIRST, SECOND):
+            (release / name).write_text(text, "utf-8")
+        report = book.lay_out(home)
+        assert report[FIRST] == "updated" and (home / FIRST).read_text("utf-8") == text
+        assert "ours has changed" in report[SECOND]
+        assert (home / SECOND).read_text("utf-8") == "my work" and (home / THIRD).exists()
+
+
+def test_what_was_there_before_is_kept_whatever_it_is(home):
+    (home / FIRST).write_text("mine", "utf-8")
+    (home / SECOND).mkdir()
+    (home / THIRD).symlink_to(home / "elsewhere")
+    for _ in range(2):
+        report = book.lay_out(home)
+        assert all(report[name].startswith("kept") for name in (FIRST, SECOND, THIRD))
+    assert (home / FIRST).read_text("utf-8") == "mine" and not (home / "elsewhere").exists()
+
+
+def test_a_folder_that_cannot_be_used_is_an_error_in_words(home):
+    (home / book.RECORD).write_text("[", "utf-8")
+    for place, cause in [
+        (home, "damaged"),
+        (home / book.RECORD, "exists"),
+        (book.ORIGINALS, "originals"),
+    ]:
+        with pytest.raises(SystemExit, match=cause):
+            main(["init", str(place)])
+    assert [path.name for path in home.iterdir()] == [book.RECORD]
+
+
+def test_the_students_copy_loses_the_solutions_and_nothing_else_and_stays_that_way(home):
+    main(["init", str(home), "--no-solutions"])
+    assert set(book.lay_out(home).values()) == {"up to date"}
+    for path in book.chapters()[1:]:
+        whole, copy = (nbformat.read(p, 4) for p in (path, home / path.name))
+        nbformat.validate(copy)
+        assert copy.cells == [c for c in whole.cells if "<details>" not in c.source] != whole.cells
+    book.lay_out(home, solutions=True)
+    with (home / SECOND).open("a", encoding="utf-8") as file:
+        file.write("\n")
+    assert "still holds solutions" in book.lay_out(home, solutions=False)[SECOND]
+
+
+def test_an_excerpt_keeps_what_a_lab_needs_and_nothing_else(home):
+    code = """\
+a = b = 1
+a = 2
+world = make(lambda b: a + b)
+world.noise = 3
+assert world
+labs.One(world)
+a = 4
+labs.Two(a)"""
+    cells = [nbformat.v4.new_markdown_cell("### Lab: first"), nbformat.v4.new_code_cell(code)]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), home / "c.ipynb")
+    one, two = excerpts(home / "c.ipynb")
+    assert (one.title, one.setup.splitlines()) == ("First", code.splitlines()[1:4])
+    assert (two.setup, two.lab) == ("a = 4\n", "labs.Two(a)")
+
+
+def refused_without_its_token(url):
+    try:
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url).close()
+    except urllib.error.HTTPError as error:
+        return error.code == 403
+    return False
+
+
+@needs_chromium
+def test_the_bare_command_opens_a_working_first_page_on_loopback_behind_a_token(home):
+    with serving([WMBOOK, *LAB], home) as url, chromium() as visit:
+        page = idle(visit(url))
+        server = json.loads(next(home.glob(".jupyter/jpserver-*.json")).read_text("utf-8"))
+        assert server["hostname"] == "localhost" and server["root_dir"].endswith("wmbook-chapters")
+        assert refused_without_its_token(server["url"] + "api/contents")
+        command(page, "notebook:run-all-cells")
+        lab = page.locator(".wmbook-lab")
+        lab.get_by_role("button", name="One plan, shoved").click()
+        expect(lab).to_contain_text("It ends outside the goal")
+        page.get_by_role("link", name="glossary").click()
+        expect(page.get_by_role("cell", name="warm start", exact=True)).to_be_visible()
+
+
+@needs_chromium
+def test_the_projector_shows_live_labs_and_no_code(home):
+    with serving([WMBOOK, "labs"], home) as url, chromium() as visit:
+        assert url.startswith("http://localhost:")
+        assert refused_without_its_token(url.split("?")[0] + "api/kernels/" + "-".join("00000"))
+        page = visit(url)
+        with page.context.expect_page() as opened:
+            page.get_by_text("03_horizon").dblclick()
+        page = opened.value
+        expect(page.locator("img:visible")).to_have_count(2)
+        lab = page.locator(".wmbook-lab", has_text="hold fixed")
+        handle(lab, "discount γ").press("ArrowLeft")
+        expect(lab).to_contain_text("γ = 0.95")
+        assert "import" not in page.locator("body").inner_text()
+    assert [path.name for path in home.iterdir()] == [".jupyter"]

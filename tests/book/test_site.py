@@ -1,0 +1,105 @@
+import socket
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+
+from tests.browser import chromium, needs_chromium
+from website.__main__ import build
+from website.frames import GRIDS
+from wmbook.book.folder import chapters
+
+SCREENS = {
+    "desktop": {"viewport": {"width": 1400, "height": 900}},
+    "phone": {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True},
+}
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    target = tmp_path_factory.mktemp("a space") / "book"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it used the network"))
+        build(target)
+    return target
+
+
+@pytest.fixture(scope="module")
+def pages(site):
+    paths = [path for path in site.rglob("*.html") if "_static" not in path.parts]
+    return {path: BeautifulSoup(path.read_bytes(), "html.parser") for path in paths}
+
+
+@pytest.fixture(scope="module")
+def url(site):
+    """Served below the root, as a project's pages are."""
+    handler = partial(SimpleHTTPRequestHandler, directory=site.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/{site.name}/"
+        server.shutdown()
+
+
+def test_it_is_under_thirty_megabytes(site):
+    assert sum(path.stat().st_size for path in site.rglob("*")) < 30e6
+
+
+def test_every_link_leads_somewhere_and_nothing_is_loaded_from_elsewhere(pages):
+    for path, page in pages.items():
+        for tag in page.select("[href], [src]"):
+            link = urlsplit(tag.get("href") or tag.get("src") or "")
+            if link.netloc:
+                assert tag.name == "a", f"{path.name} loads {tag}"
+                continue
+            target = (path.parent / unquote(link.path)).resolve() if link.path else path
+            assert target.is_file(), f"{path.name}: {tag}"
+            assert not link.fragment or pages[target].find(id=link.fragment), f"{path.name}: {tag}"
+
+
+@pytest.mark.parametrize("chapter", chapters(), ids=lambda path: path.stem)
+def test_a_chapter_keeps_its_pictures_answers_and_maths(site, pages, chapter):
+    page = pages[site / "notebooks" / f"{chapter.stem}.html"].article
+    cells = nbformat.read(chapter, 4).cells
+    pictures = sum("image/png" in o.get("data", {}) for c in cells for o in c.get("outputs", []))
+    assert sum(" " in image["alt"] for image in page.select("img")) == pictures
+    assert len(page.select("details:not([open])")) == sum("<details>" in c.source for c in cells)
+    assert len(page.select("div.math math")) == sum(c.source.count("$$") for c in cells) // 2
+    assert "$" not in page.text and "Run this cell" not in page.text
+    assert not any("\\" in formula.text for formula in page.select("math"))
+
+
+@needs_chromium
+@pytest.mark.parametrize("screen", SCREENS)
+def test_it_fits_the_screen_and_its_sliders_and_search_work(site, pages, url, screen):
+    with chromium() as visit:
+        page, faults, labs = visit(url, **SCREENS[screen]), [], 0
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda r: r.url.startswith((url, "data:")) or faults.append(r.url))
+        page.on("response", lambda r: r.status < 400 or faults.append(r.url))
+        for path in pages:
+            page.goto(url + path.relative_to(site).as_posix())
+            width = page.evaluate("document.documentElement.scrollWidth")
+            assert width <= SCREENS[screen]["viewport"]["width"], path.name
+            for lab in page.locator(".lab").all():
+                labs, image = labs + 1, lab.locator("img")
+                for slider in lab.locator("input").all():
+                    before = image.get_attribute("src")
+                    slider.press("End" if slider.input_value() == "0" else "Home")
+                    expect(image).not_to_have_attribute("src", before)
+                    old, new = (
+                        site / "frames" / x.split("frames/")[1]
+                        for x in (before, image.get_attribute("src"))
+                    )
+                    assert old.read_bytes() != new.read_bytes()
+        page.goto(url + "search.html?q=Riccati")
+        page.locator("#search-results").get_by_role("link", name="Why the curve").first.click()
+        solution = page.locator("details", has_text="three_causes")
+        expect(solution.locator("pre")).to_be_hidden()
+        solution.locator("summary").click()
+        expect(solution.locator("pre")).to_be_visible()
+        assert faults == [] and labs == len(GRIDS)
