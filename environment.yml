@@ -10,6 +10,7 @@ dependencies:
   - jupyterlab>=4.2
   - jupytext>=1.16
   - matplotlib-base>=3.9
+  - nbformat>=5.9
   - nbval>=0.11
   - numpy>=2.0
   - pillow>=10.0

@@ -33,6 +33,13 @@ def products(rows):
     return job
 
 
+def draws(seed):
+    """Only the Gaussian draws of 20 episodes."""
+    rng, out = np.random.default_rng(seed), np.empty(256 * 10 * 2)
+    for _ in range(20 * 30 * 4):
+        rng.standard_normal(out=out)
+
+
 def rows():
     from benchmarks.with_torch import MbrlCEM, TorchGradient, TorchMPPI
 
@@ -40,13 +47,14 @@ def rows():
     agents = wm.MPC(MODEL, wm.CEM(*sizes)), MbrlCEM(*sizes), TorchMPPI(*sizes)
     ours = wm.MPC(MODEL, wm.MPPI(*sizes, std=0.25, temperature=0.1))
     agents += (ours, wm.MPC(MODEL, wm.ICEM(*sizes)))
-    us, mbrl, mppi, our_mppi, icem, *floors = race(
-        *map(episodes, agents), *map(products, [400, 640, 1280]), rounds=3
+    us, mbrl, mppi, our_mppi, icem, drawing, *floors = race(
+        *map(episodes, agents), draws, *map(products, [400, 640, 1280]), rounds=3
     )
     job = "20 puck episodes, CEM 10 × 256 × 4"
     yield Row(job, us, "mbrl-lib CEM", mbrl, 2)
     yield Row(job, us, "pytorch-mppi, batched", mppi)
     yield Row(job, us, "its matrix products alone", min(floors), 1 / 1.5)
+    yield Row(job, us, "those and its Gaussian draws alone", min(floors) + drawing)
     yield Row("The same, MPPI", our_mppi, "pytorch-mppi, batched", mppi, 2)
     yield Row("The same, iCEM", icem, "mbrl-lib CEM", mbrl)
 

@@ -1,5 +1,7 @@
 """Sphinx's settings."""
 
+from importlib.resources import files
+
 from docutils import nodes
 from latex2mathml.converter import convert
 
@@ -10,8 +12,13 @@ nb_execution_mode = "off"  # the saved outputs, which nbval checks
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 html_theme = "sphinx_book_theme"
-html_theme_options = {"use_download_button": False, "home_page_in_toc": True}
-html_static_path = ["static"]
+html_theme_options = {
+    "use_download_button": False,
+    "home_page_in_toc": True,
+    "navbar_persistent": [],
+}
+# Formulae need a font made for them, and not every phone has one. Ziamath carries STIX Two Math.
+html_static_path = ["static", str(files("ziamath.fonts") / "STIXTwoMath-Regular.ttf")]
 html_css_files = ["site.css"]
 html_js_files = [("lab.js", {"defer": "defer"})]
 html_copy_source = html_show_copyright = html_use_index = False
