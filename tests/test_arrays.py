@@ -10,9 +10,7 @@ from wmbook.streams import Streams
 
 
 def threads():
-    """Of NumPy's own BLAS. SciPy may have loaded a second one, which we never call."""
-    pools = [p for p in threadpool_info() if p["user_api"] == "blas"]
-    return [p["num_threads"] for p in pools if "numpy" in p["filepath"] or len(pools) == 1]
+    return sorted({p["num_threads"] for p in threadpool_info() if p["user_api"] == "blas"})
 
 
 @pytest.mark.skipif(not threads(), reason="this BLAS has no threads to limit")
@@ -27,6 +25,17 @@ def test_threads_are_limited_during_our_work_only():
         assert threads() == [1]
         second.__exit__(None, None, None)
         assert threads() == [2]
+
+
+def test_scipys_blas_is_limited_too_although_it_is_loaded_in_mid_run():
+    code = """
+import threadpoolctl, wmbook as wm
+def step(s, a):
+    if len(s) == 3:  # the plan and its two nudges
+        print(max([p["num_threads"] for p in threadpoolctl.threadpool_info()], default=1))
+    return s + a
+wm.best_returns(wm.World(step, lambda s, a: -s[:, 0] ** 2, [-1], [1]), starts=[[1]], steps=2)"""
+    assert set(subprocess.check_output([sys.executable, "-c", code], text=True).split()) == {"1"}
 
 
 @pytest.mark.parametrize("method", ["uniform", "normal", "integers"])

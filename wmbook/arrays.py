@@ -4,6 +4,7 @@ Readers see batches as (N, features). Inside, each feature is one contiguous row
 that array's transpose, so `x, v = states.T` costs nothing and arithmetic runs along memory.
 """
 
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -63,12 +64,14 @@ def columns(*features: Array) -> Array:
 
 
 @cache
-def _libraries() -> list[Any]:
+def _libraries(with_scipy: bool) -> list[Any]:
+    """SciPy brings a BLAS of its own, so the search is made again once it has been imported."""
     return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 _lock = threading.Lock()
-_holders: list[list[int]] = []  # for each user, the thread counts from before the first
+_holders: list[None] = []
+_before: dict[str, tuple[Any, int]] = {}  # each library, and the reader's own thread count
 
 
 @contextmanager
@@ -79,14 +82,16 @@ def one_thread() -> Iterator[None]:
     per core grinds to a halt. The setting is process-wide, so the last user out restores it.
     """
     with _lock:
-        _holders.append(_holders[0] if _holders else [b.get_num_threads() for b in _libraries()])
-        for library in _libraries():
-            library.set_num_threads(1)
+        _holders.append(None)
+        for library in _libraries("scipy.linalg" in sys.modules):
+            if library.filepath not in _before:
+                _before[library.filepath] = library, library.get_num_threads()
+                library.set_num_threads(1)
     try:
         yield
     finally:
         with _lock:
-            before = _holders.pop()
-            if not _holders:
-                for library, threads in zip(_libraries(), before, strict=True):
-                    library.set_num_threads(threads)
+            _holders.pop()
+            while _before and not _holders:
+                library, threads = _before.popitem()[1]
+                library.set_num_threads(threads)

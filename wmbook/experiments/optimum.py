@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wmbook import checks
-from wmbook.arrays import Array
+from wmbook.arrays import Array, one_thread
 from wmbook.controllers import OpenLoop
 from wmbook.episodes import evaluate
 from wmbook.planners.base import shifted
@@ -44,7 +44,8 @@ class Exact:
         first = problem.memory.get("plan", (low + high) / 2).ravel()
         options = {"ftol": 1e-10, "gtol": 1e-5, "maxls": 5}
         bounds = Bounds(low.ravel(), high.ravel())
-        plan = minimize(loss, first, jac=True, bounds=bounds, options=options).x.reshape(shape)
+        with one_thread():  # again, in case the import above has only now loaded SciPy's BLAS
+            plan = minimize(loss, first, jac=True, bounds=bounds, options=options).x.reshape(shape)
         problem.memory["plan"] = shifted(plan, problem)
         return plan
 

@@ -6,11 +6,20 @@ from collections.abc import Callable
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.lines import Line2D
 from PIL import Image
 
 from wmbook.arrays import Array
 from wmbook.figures.style import ALERT, Plot, dots
+
+
+class Sheet:
+    """Pixels to draw on, at one resolution."""
+
+    def __init__(self, empty: Image.Image, dpi: float) -> None:
+        self.empty, self.renderer = np.array(empty), RendererAgg(*empty.size, dpi)
+        self.pixels = np.asarray(self.renderer.buffer_rgba())
 
 
 class Canvas:
@@ -25,46 +34,59 @@ class Canvas:
             ax.set_autoscale_on(False)
         self.off_scale = False
         self._fixed = {artist for ax in plot.axes for artist in ax.get_children()}
-        self._empty = self.pixels.copy()
-        self._ghost, self._veil = self._empty.copy(), self._empty - self._empty // 4
-        self._finished = False  # do the pixels hold a finished picture?
+        sharp = plot.canvas.get_renderer()  # type: ignore[attr-defined]
+        axes_alone = Image.fromarray(np.array(sharp.buffer_rgba()))
+        self._draft, self._sharp = (
+            Sheet(axes_alone.reduce(2), plot.dpi / 2),
+            Sheet(axes_alone, plot.dpi),
+        )
+        self._ghost = self._draft.empty.copy()
+        self._finished = False  # does the draft hold a finished picture?
 
     @property
     def pixels(self) -> Array:
-        """The picture itself, (height, width, 4), not a copy."""
-        return np.asarray(self.plot.canvas.get_renderer().buffer_rgba())  # type: ignore[attr-defined]
+        """The draft itself, (height, width, 4), not a copy."""
+        return self._draft.pixels
 
     def paint(self, draw: Callable[[], None], share: float | None = None) -> None:
-        """Replace the data with what `draw` adds to the axes.
+        """Replace the data with what `draw` adds to the axes, and render a draft of that.
 
         A `share` marks the picture as unfinished: it gets a progress bar, and lies over a faint
         ghost of the last finished picture.
         """
-        pixels = self.pixels
+        pixels, empty = self.pixels, self._draft.empty
         if share is not None and self._finished:
-            np.add(self._veil, pixels // 4, out=self._ghost)
+            self._ghost = empty - empty // 4 + pixels // 4
         self._finished = False
         for ax in self.plot.axes:
             for artist in self._added(ax):
                 artist.remove()
         draw()
         self.off_scale = any([self._mark_off_scale(ax) for ax in self.plot.axes])  # noqa: C419
-        pixels[:] = self._empty if share is None else self._ghost
-        for ax in self.plot.axes:
-            for artist in sorted(self._added(ax), key=Artist.get_zorder):
-                ax.draw_artist(artist)
+        self._render(self._draft, empty if share is None else self._ghost)
         if share is not None:
-            pixels[-10:, :, :3] = 215
-            pixels[-10:, : int(share * pixels.shape[1]), :3] = 70
+            pixels[-5:, :, :3] = 215
+            pixels[-5:, : int(share * pixels.shape[1]), :3] = 70
         self._finished = share is None
 
     def jpeg(self, draft: bool = False) -> bytes:
         """Several times quicker to make than a PNG. A draft has half the width and height."""
-        height, width, _ = self.pixels.shape
-        image = Image.frombuffer("RGBX", (width, height), self.pixels, "raw", "RGBX", 0, 1)
-        file = io.BytesIO()
-        (image.reduce(2) if draft else image).save(file, "jpeg", quality=88)
+        if not draft:
+            self._render(self._sharp, self._sharp.empty)
+        pixels, file = (self._draft if draft else self._sharp).pixels, io.BytesIO()
+        image = Image.frombuffer("RGBX", pixels.shape[1::-1], pixels, "raw", "RGBX", 0, 1)
+        image.save(file, "jpeg", quality=88)
         return file.getvalue()
+
+    def _render(self, sheet: Sheet, ground: Array) -> None:
+        sheet.pixels[:] = ground
+        usual, self.plot.dpi = self.plot.dpi, sheet.renderer.dpi
+        try:
+            for ax in self.plot.axes:
+                for artist in sorted(self._added(ax), key=Artist.get_zorder):
+                    artist.draw(sheet.renderer)
+        finally:
+            self.plot.dpi = usual
 
     def _added(self, ax: Axes) -> list[Artist]:
         return [artist for artist in ax.get_children() if artist not in self._fixed]
