@@ -34,6 +34,15 @@ TRIVIAL = """\
 def trivial(n=50):
     two_panels(np.sin(n * np.arange(9)), np.cos(n * np.arange(9)))
 """
+BARE = """\
+import io, ipywidgets as w, PIL.Image
+files = [io.BytesIO(), io.BytesIO()]
+for file, colour in zip(files, ["white", "grey"]):
+    PIL.Image.new("RGB", (800, 370), colour).save(file, "jpeg")
+slider, image = w.IntSlider(), w.Image(value=files[0].getvalue(), format="jpeg")
+slider.observe(lambda change: setattr(image, "value", files[change.new].getvalue()), "value")
+w.VBox([slider, image])
+"""
 PLAIN = """\
 @interact(percent=(50, 100, 5))
 def headline(percent=100):
@@ -123,6 +132,11 @@ def rows():
             slowest = max(times, key=times.get)
             job = f"Key press to pixels, {lab} lab, slowest slider ({slowest})"
             yield Row(job, times[slowest], "interact, trivial figure", trivial, 3)
+
+        root = show(page, BARE)
+        bare = presses(page, root, root.locator(".noUi-handle"), 16)
+        job = "Key press to pixels, a bare widget that swaps two ready pictures"
+        yield Row(job, bare, "interact, trivial figure", trivial)
 
         seed = fresh_seed()
         root = show(page, PLAIN.format(seed=seed))

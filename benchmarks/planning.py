@@ -48,7 +48,7 @@ def rows():
     ours = wm.MPC(MODEL, wm.MPPI(*sizes, std=0.25, temperature=0.1))
     agents += (ours, wm.MPC(MODEL, wm.ICEM(*sizes)))
     us, mbrl, mppi, our_mppi, icem, drawing, *floors = race(
-        *map(episodes, agents), draws, *map(products, [400, 640, 1280]), rounds=3
+        *map(episodes, agents), draws, *map(products, [400, 640, 1280]), rounds=7
     )
     job = "20 puck episodes, CEM 10 × 256 × 4"
     yield Row(job, us, "mbrl-lib CEM", mbrl, 2)

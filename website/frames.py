@@ -14,7 +14,7 @@ from wmbook.labs import Lab
 
 WIDTH = 1100  # pixels: sharp on a phone, and about 20 kB a frame
 
-# By chapter and lab, the positions of each slider. They include those that the exercises ask for.
+# By chapter and lab, the positions of each slider.
 GRIDS = {
     ("00", "Episode"): {
         "step": range(0, 31, 2),

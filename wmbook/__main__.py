@@ -69,7 +69,10 @@ def main(argv: list[str] | None = None) -> None:
 
 def present(options: list[str]) -> None:
     if not find_spec("voila"):
-        raise SystemExit("wmbook: the labs need Voilà. Add it with: python -m pip install voila")
+        raise SystemExit(
+            "wmbook: the labs need Voilà, which is the extra named projector. With uv, in a clone: "
+            "uv run --extra projector wmbook labs. With pip: python -m pip install voila"
+        )
     from voila.app import Voila
 
     from wmbook.book.excerpt import write_lab_pages  # nbformat is slow to load

@@ -33,10 +33,10 @@ SEED = 0  # change it for other starts
 # %% [markdown]
 # ## Lab: shove the puck
 #
-# A puck must reach the yellow disc. The agent that pushes it was never told how pucks move: its model
-# learned that by watching random pushes. At each step the agent imagines some hundreds of plans,
-# takes the first push of a good one, and plans again. The dashed line is the future that it now
-# expects. At step 15, someone shoves the puck.
+# A puck must reach the yellow disc. The agent that pushes it was never told how pucks move: its
+# model learned that by watching random pushes. At each step the agent imagines some hundreds of
+# plans, takes the first push of a good one, and plans again. The dashed line is the future that it
+# now expects. At step 15, someone shoves the puck.
 #
 # 1. Drag *step t* up to 30, and watch the dashed line swing round after the shove.
 # 2. Press *One plan, shoved*. Now the agent plans all 30 pushes at the start, and never looks
@@ -50,8 +50,9 @@ puck, model = wm.Puck(), wm.pretrained("puck")
 labs.Episode(puck, {"learned": model, "oracle": puck}, step=2)
 
 # %% [markdown]
-# Was the second agent's model simply not good enough? Switch to the **oracle**, which is the
-# world's true equations. Or ask the question of 20 starts at once:
+# Was the second agent's model simply not good enough? Press *One plan, shoved* again, and then
+# switch the model to the **oracle**, which is the world's true equations. Or ask the question of 20
+# starts at once:
 
 # %%
 agents = {
@@ -82,7 +83,7 @@ wm.Table(["agent", "reached the goal"], zip(agents, (f"≈{n} of 20" for n in wi
 # - **Colours keep their meaning.** Black is what really happened and dashed red is what was
 #   imagined. Blue is a learned model, amber the oracle, and dotted grey a simple rival.
 # - **Exercises** close each chapter. Nothing else depends on them, so you can skip any.
-# - **The [glossary](glossary.ipynb)** has every term and symbol.
+# - **The [glossary](glossary.ipynb)** explains the terms and symbols.
 #
 # ## A map
 #

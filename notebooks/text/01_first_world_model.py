@@ -79,9 +79,9 @@ figures.arena(
 # velocity together are one.
 #
 # Our **agent**, the program that chooses the pushes, is not given that state. All it gets is an
-# **observation** $o$: the position, blurred by Gaussian noise with a standard deviation of 0.02. It
-# is not given the equations above either. It will have to work out, from experience, both that
-# something is missing and what to do about it.
+# **observation** $o$: the position, blurred by Gaussian (bell-shaped) noise with a standard
+# deviation of 0.02. It is not given the equations above either. It will have to work out, from
+# experience, both that something is missing and what to do about it.
 #
 # ## Experience
 #
@@ -465,7 +465,8 @@ wm.Table(["H", "error per step, γ = 1", "γ = 0.7"], rows)
 # ### Lab: how far can J be trusted?
 #
 # - Slide $H$ from 1 to 30 and watch the cloud spread.
-# - Leave $H$ at 30, press *Pin*, and lower $\gamma$ a little. Which end of the curve moves?
+# - At $H = 30$, are the worst mistakes hopeful or gloomy?
+# - A planner will pick the plan with the highest $J$. Which kind of mistake will hurt it more?
 
 # %%
 labs.Trust(puck, model)
@@ -474,23 +475,23 @@ labs.Trust(puck, model)
 # %% [markdown]
 # ## Exercises
 #
-# For a prediction, commit to a guess before you slide. For a code task, replace the three dots and
-# run the cell, and a check will tell you how you did.
+# For a prediction, press the lab's *Reset* and commit to a guess before you slide. For a code task,
+# replace the three dots and run the cell, and a check will tell you how you did.
 
 # %% [markdown]
 # ### 1.1 Predict: one photograph
 #
 # In the lab *Steer the puck*, the real puck is already sliding when the episode begins. Set the
-# push strength to 0, and then take *steps watched* down to 0. Before you do, say where the imagined
-# puck will go.
+# push strength to 0 and *steps imagined* to 10, and then take *steps watched* down to 0. Before you
+# do, say where the imagined puck will go.
 
 # %% [markdown] tags=["solution"]
 # <details>
 # <summary>Answer</summary>
 #
-# It hardly moves, while the real one slides on. One observation holds no velocity, and in training
-# a puck was as likely to begin moving one way as the other, so the best guess is that it is at
-# rest. After four steps of watching, the dream slides too.
+# It moves far less than the real one, which slides on. One observation holds no velocity, and in
+# training a puck was as likely to begin moving one way as the other, so the best guess is that it
+# is at rest. After four steps of watching, the dream slides too.
 #
 # </details>
 

@@ -43,9 +43,9 @@ SEED = 0  # change it for other starts, other random plans and another weak mode
 # %% [markdown]
 # ## Planning is search
 #
-# We keep the puck of [chapter 1](01_first_world_model.ipynb), and load a world model like the one trained there. It
-# *filters* what it has seen into a latent state $h$, a vector of 32 numbers, and from there it can
-# *imagine* what any actions would bring.
+# We keep the puck of [chapter 1](01_first_world_model.ipynb), and load a world model like the one
+# trained there. It *filters* what it has seen into a latent state $h$, a vector of 32 numbers, and
+# from there it can *imagine* what any actions would bring.
 
 # %%
 puck, model = wm.Puck(), wm.pretrained("puck")
@@ -533,7 +533,8 @@ figures.ranking(
 # %% [markdown]
 # ## Exercises
 #
-# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+# For a prediction, press the lab's *Reset* and guess before you slide. In the code tasks, replace
+# the three dots and run the cell.
 
 # %% [markdown]
 # ### 2.1 Predict: rescuing a narrow search
@@ -607,7 +608,7 @@ exercises.check(replan)
 #     return taken
 # ```
 #
-# Moving the call to `plan` above the loop would turn this into open-loop control.
+# Planning once above the loop, and taking that plan's actions in turn, would be open-loop control.
 #
 # </details>
 

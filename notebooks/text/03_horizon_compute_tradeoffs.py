@@ -467,7 +467,8 @@ figures.curves(
 # %% [markdown]
 # ## Exercises
 #
-# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+# For a prediction, press the lab's *Reset* and guess before you slide. In the code tasks, replace
+# the three dots and run the cell.
 
 # %% [markdown]
 # ### 3.1 Code: spending a budget
@@ -501,24 +502,24 @@ exercises.check(affordable)
 # %% [markdown]
 # ### 3.2 Predict: a starved planner
 #
-# In the lab *Return against horizon*, the button *Starved* cuts the budget from 640 to 40. Which
-# will lose more, $H = 2$ or $H = 40$? And what exactly does the agent do at $H = 40$?
+# In the lab *Return against horizon*, the button *Starved* cuts the budget from 640 to 40. What
+# exactly will the agent do at $H = 40$? Will the learned model and the oracle still differ there?
 
 # %% [markdown] tags=["solution"]
 # <details>
 # <summary>Answer</summary>
 #
-# $H = 40$ loses many times more. It can afford one candidate, which wins whatever its score, so the
-# agent acts at random and its model is of no use. $H = 2$ still has 20 candidates for a plan in
-# which only the first action matters much.
+# It can afford one candidate, which wins whatever its score. So the agent acts at random, and both
+# models give exactly the same episodes. $H = 2$ still has 20 candidates for a plan in which only
+# the first action matters much, and it loses many times less.
 #
 # </details>
 
 # %% [markdown]
 # ### 3.3 Predict: a horizon in disguise
 #
-# In the same lab, hold $K$ fixed. At $\gamma = 1$, the return falls a long way between $H = 10$ and
-# $H = 40$. What will that part of the curve do at $\gamma = 0.5$?
+# Reset the same lab, and hold $K$ fixed. At $\gamma = 1$, the return falls a long way between
+# $H = 10$ and $H = 40$. What will that part of the curve do at $\gamma = 0.5$?
 
 # %% [markdown] tags=["solution"]
 # <details>

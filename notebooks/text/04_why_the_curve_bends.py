@@ -188,8 +188,9 @@ wm.Table(["H", *parts], rows)
 #
 # $$J = \sum_{t=0}^{H-1} \gamma^t\, \hat r_t + \gamma^H\, V(\bar s_H) .$$
 #
-# The state after the last action, which went unscored in chapter 3, now counts. LQR hands us a good one for nothing: $V(s) = -s^\top P s$. If our diagnosis is right, it will cure
-# $H = 2$ and do no good at $H = 40$.
+# The state after the last action, which went unscored in chapter 3, now counts. LQR hands us a good
+# one for nothing: $V(s) = -s^\top P s$. If our diagnosis is right, it will cure $H = 2$ and do no
+# good at $H = 40$.
 
 # %%
 valued = split(terminal_value=lqr.value)
@@ -397,12 +398,14 @@ labs.SwingUp(pendulum, V)
 # %% [markdown]
 # ## Exercises
 #
-# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+# For a prediction, press the lab's *Reset* and guess before you slide. In the code tasks, replace
+# the three dots and run the cell.
 
 # %% [markdown]
 # ### 4.1 Code: split a shortfall
 #
-# From the returns of the four agents in the table of three causes, compute the three parts.
+# From the returns of the four agents in the table of three causes, compute the three parts, without
+# looking back at `split`.
 
 # %%
 def three_causes(best, exact, oracle, learned):
@@ -430,8 +433,9 @@ exercises.check(three_causes)
 # %% [markdown]
 # ### 4.2 Predict: eight times the search
 #
-# In the lab *One remedy for each cause*, set $H = 40$. Raising $K$ from 128 to 1,024 multiplies the
-# budget by eight. Will the loss to search fall to an eighth?
+# In the lab *One remedy for each cause*, set $H = 40$. Raising *K at H = 5* from 128 to 1,024
+# multiplies the budget by eight, so that $H = 40$ gets 128 candidates in place of 16. Will the loss
+# to search fall to an eighth?
 
 # %% [markdown] tags=["solution"]
 # <details>

@@ -70,8 +70,9 @@ def shortfall(planner):
 #
 # $$\text{weight}_k = \exp\left(\frac{J_k - J_\text{best}}{\tau}\right) .$$
 #
-# The weights are then scaled to add up to 1. The **temperature** $\tau$ says how much worse than the best a candidate may be and still
-# count. Subtracting $J_\text{best}$ changes no ratio, and keeps the exponential in range.
+# The weights are then scaled to add up to 1. The **temperature** $\tau$ says how much worse than
+# the best a candidate may be and still count. Subtracting $J_\text{best}$ changes no ratio, and
+# keeps the exponential in range.
 
 # %%
 def mppi(score, plan, rng, K=32, iterations=4, std=0.5, temperature=0.001):
@@ -467,7 +468,8 @@ wm.Table(
 # %% [markdown]
 # ## Exercises
 #
-# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+# For a prediction, press the lab's *Reset* and guess before you slide. In the code tasks, replace
+# the three dots and run the cell.
 
 # %% [markdown]
 # ### 5.1 Code: a warm start

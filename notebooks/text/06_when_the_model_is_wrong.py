@@ -525,7 +525,8 @@ wm.Table(
 # %% [markdown]
 # ## Exercises
 #
-# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+# For a prediction, press the lab's *Reset* and guess before you slide. In the code tasks, replace
+# the three dots and run the cell.
 
 # %% [markdown]
 # ### 6.1 Predict: a third of the horizon
@@ -547,7 +548,7 @@ wm.Table(
 # ### 6.2 Code: disagreement
 #
 # An ensemble's members have each predicted $N$ states. For each state, return the root-mean-square
-# distance of their predictions from their mean.
+# distance of their predictions from their mean. Try it without looking back at `ignorance`.
 
 # %%
 def disagreement(guesses):

@@ -39,9 +39,10 @@ SEED = 0  # change it for other data and another model
 # %% [markdown]
 # ## A poor camera
 #
-# The puck is the one from [chapter 1](01_first_world_model.ipynb). What changes is the observation. It is now a picture, or **frame**, of 16 × 16 grey pixels, in
-# which the puck is a soft blob and every pixel has Gaussian noise of 0.1. The goal is not in the
-# picture. Here is one episode of random pushes.
+# The puck is the one from [chapter 1](01_first_world_model.ipynb). What changes is the observation.
+# It is now a picture, or **frame**, of 16 × 16 grey pixels, in which the puck is a soft blob and
+# every pixel has Gaussian noise of 0.1. The goal is not in the picture. Here is one episode of
+# random pushes.
 
 # %%
 camera = wm.Puck(pixels=True)
@@ -161,8 +162,8 @@ figures.arena(
 # %% [markdown]
 # It gets there, at a somewhat lower return than from positions. One model could be a lucky one, so
 # we repeated all of this chapter's training with five seeds. That takes several minutes, so the
-# results are shipped, and `python -m wmbook.rebuild blackouts` remakes them. The model that you
-# have just trained should agree with them.
+# results are shipped with the package, and `python -m wmbook.rebuild blackouts` remakes them. The
+# model that you have just trained should agree with them.
 
 # %%
 saved, live = studies.shipped("blackouts"), studies.pixel_scores(model)
@@ -181,7 +182,7 @@ wm.Table(
 # %% [markdown]
 # ## Lights out
 #
-# Now we cover the camera, which we call a **blackout**. A controller that maps pictures to pushes
+# Now we cover the camera, which we call a **blackout**. An agent that only maps pictures to pushes
 # would be helpless. Ours has a way to move its latent on without an observation, for that is what
 # the transition does. The agent needs one more line.
 
@@ -231,8 +232,8 @@ figures.curves(
 # For ten steps or so, imagination is the best of the three: the agent keeps closing on a goal that
 # it cannot see, though it does not land there. Then the dream parts from the world. The agent
 # pushes with conviction towards the wrong place, and ends up further off than if it had done
-# nothing. As in chapter 6, a planner with no feedback to correct it follows its
-# model wherever the model is wrong. How soon that happens differs a good deal between seeds.
+# nothing. As chapter 6 also shows, a planner with no feedback to correct it follows its model
+# wherever the model is wrong. How soon that happens differs a good deal between seeds.
 #
 # ### Lab: the blackout
 #
@@ -251,7 +252,8 @@ labs.Blackout(camera, model)
 # %% [markdown]
 # ## Exercises
 #
-# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+# For a prediction, press the lab's *Reset* and guess before you slide. In the code tasks, replace
+# the three dots and run the cell.
 
 # %% [markdown]
 # ### 7.1 Code: find the blob

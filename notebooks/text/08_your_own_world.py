@@ -310,7 +310,8 @@ labs.Horizon(cliff, {"learned": learned, "oracle": cliff}, steps=60, horizon=20)
 # %% [markdown]
 # ## Exercises
 #
-# Guess before you slide. In the code tasks, replace the three dots and run the cell.
+# For a prediction, press the lab's *Reset* and guess before you slide. In the code tasks, replace
+# the three dots and run the cell.
 
 # %% [markdown]
 # ### 8.1 Code: a world in batches
@@ -349,8 +350,8 @@ exercises.check(cart_step)
 # %% [markdown]
 # ### 8.2 Predict: an impatient driver
 #
-# On the Spring, a discount helped at long horizons. In the lab *Your world, live*, set $H = 20$,
-# where few carts fall. How many will fall at $\gamma = 0.5$?
+# On the Spring, a discount helped at long horizons. In the lab *Your world, live*, with the
+# original motor, set $H = 20$, where few carts fall. How many will fall at $\gamma = 0.5$?
 
 # %% [markdown] tags=["solution"]
 # <details>
@@ -366,7 +367,7 @@ exercises.check(cart_step)
 # ### 8.3 Code: nothing after the end
 #
 # `ended[t]` says whether step $t$ ended the episode. That step's reward counts. The later entries
-# are padding, and may hold anything. Return the episode's return.
+# are padding, and may hold any finite numbers. Return the episode's return.
 
 # %%
 def return_until_end(rewards, ended):

@@ -15,7 +15,7 @@
 # %% [markdown]
 # # Glossary
 #
-# The number after a term is the chapter that introduces it.
+# The number after a term is the chapter that explains it.
 #
 # ## Terms
 #
@@ -52,6 +52,7 @@
 # | frame | [7] | One picture from the camera |
 # | frontier | [5] | What a planner earns at each level of spending |
 # | gains | [3] | The two numbers of a PD controller |
+# | Gaussian | [1] | The bell-shaped distribution, set by a mean and a standard deviation |
 # | goal | [1] | The disc of radius 0.1 that the puck should reach |
 # | gradient | [1] | How a number changes with each of the numbers that it depends on |
 # | gradient shooting | [5] | A planner that improves plans by following the gradient of their predicted return |
@@ -68,6 +69,7 @@
 # | linear-quadratic regulator | [4] | LQR. The best controller for linear dynamics and a quadratic reward, with no limit on the action |
 # | local optimum | [5] | A plan that no small change improves, although better plans exist |
 # | loss | [1] | The error that training makes smaller |
+# | MBPO | [6] | Model-based policy optimisation: learning a policy from real steps and short branches |
 # | MLP | [3] | Multilayer perceptron: a plain network with no memory |
 # | model error | [4] | The part of a shortfall that is due to a wrong model |
 # | model exploitation | [6] | A search finding the places where its model is too hopeful |
@@ -86,7 +88,7 @@
 # | planning-horizon dilemma | [4] | A short horizon sees too little, and a long one leaves too many plans to search |
 # | policy | [6] | A direct rule from observation to action |
 # | population | [2] | The candidates of one iteration |
-# | predicted return | [1] | The discounted sum of the rewards that a model imagines for a plan. Also called its *score* |
+# | predicted return | [1] | The discounted sum of the rewards that a model imagines for a plan |
 # | premature collapse | [2] | CEM's Gaussian becoming too narrow to move, before it has found a good plan |
 # | probe | [1] | A linear map, fitted after training, that tests whether a latent state holds some quantity |
 # | Q-learning | [6] | Learning what each action is worth, by training towards a *target*: the reward plus the discounted worth of the best next action |
@@ -95,10 +97,13 @@
 # | real return | [1] | The sum of the rewards that were really earned. For a whole episode it is never discounted |
 # | reward | [1] | The number that says how good one step was |
 # | reward head | [1] | The network that predicts a reward from a latent state and an action |
-# | rollout | [1] | A dream. *Rollout error* is its distance from what really happened |
+# | rollout | [1] | A dream |
+# | rollout error | [6] | A dream's distance from what really happened |
+# | score | [2] | A plan's predicted return |
 # | search | [4] | As a part of a shortfall, what is lost by not finding the model's best plan |
-# | seed | [0] | The number that picks a stream of random numbers. A *training seed* picks a model's data and first weights |
+# | seed | [0] | The number that picks a stream of random numbers |
 # | self-correction | [6] | Training a model on its own predictions, towards the true next state |
+# | shipped | [6] | Computed beforehand, and stored in the package |
 # | short sight | [2] | Caring too little about what comes later |
 # | shortfall | [4] | The best possible return from a start, minus the return that an agent got |
 # | standard error | [3] | The std that a mean would show over repeats of the experiment |
@@ -108,7 +113,9 @@
 # | system identification | [2] | Fitting a model, classically a linear one, to measurements |
 # | temperature | [5] | How much worse than the best a candidate may be, and still count in MPPI's average |
 # | terminal value | [4] | An estimate of all the reward that will follow a plan's last state |
+# | training seed | [6] | The seed of a model's data and first weights |
 # | transition | [1] | The network that moves a latent state on by one action |
+# | turn | [5] | A call to the model that must wait for the one before it |
 # | update | [1] | One small change to a network's weights |
 # | warm start | [5] | Beginning a search from the last decision's plan |
 # | weights | [1] | The entries of a network's matrices |
@@ -121,8 +128,10 @@
 #
 # | Symbol | Chapter | Meaning |
 # |---|--:|---|
-# | $s$, $o$, $a$, $r$ | [1] | State, observation, action and reward |
-# | $p$, $x$, $v$ | [1] | The puck's position, the Spring's position, and the velocity of either |
+# | $o$, $a$, $r$ | [1] | Observation, action and reward |
+# | $p$, $v$ | [1] | The puck's position and velocity |
+# | $x$, $v$ | [3] | The Spring's position and velocity |
+# | $s$ | [4] | State |
 # | $\theta$, $\omega$ | [4] | The pendulum's angle from upright, and its speed |
 # | $h$ | [1] | Latent state |
 # | $f$, $w$, $g$, $d$ | [1] | Filter, transition, reward head and decoder |
@@ -161,12 +170,7 @@
 # | `S0_eval` | The held-out starts | `wm.Spring().starts(20)` |
 # | `evaluate_policy` | Real returns | `wm.evaluate(world, controller).returns` |
 #
-# [0]: 00_start_here.ipynb
-# [1]: 01_first_world_model.ipynb
-# [2]: 02_cem_planning.ipynb
-# [3]: 03_horizon_compute_tradeoffs.ipynb
-# [4]: 04_why_the_curve_bends.ipynb
-# [5]: 05_better_search.ipynb
-# [6]: 06_when_the_model_is_wrong.ipynb
-# [7]: 07_planning_from_pixels.ipynb
-# [8]: 08_your_own_world.ipynb
+# [0]: 00_start_here.ipynb [1]: 01_first_world_model.ipynb [2]: 02_cem_planning.ipynb [3]:
+# 03_horizon_compute_tradeoffs.ipynb [4]: 04_why_the_curve_bends.ipynb [5]: 05_better_search.ipynb
+# [6]: 06_when_the_model_is_wrong.ipynb [7]: 07_planning_from_pixels.ipynb [8]:
+# 08_your_own_world.ipynb

@@ -50,13 +50,15 @@ def chapter_02(model, SEED, **_):
 
 
 def chapter_03(SEED, **_):
-    lab = labs.Horizon(spring, {"oracle": spring}, **luck(spring, SEED))
+    models = {"learned": wm.pretrained("spring"), "oracle": spring}
+    lab = labs.Horizon(spring, models, **luck(spring, SEED))
 
     def curve(**settings):  # at H = 2, 3, 5, 7, 10, 20 and 40
         return at(lab, **settings).returns["oracle"].mean(axis=1)
 
     lost = curve() - curve(candidates=8)
     assert lab.result.candidates[[0, -1]].tolist() == [20, 1] and lost[-1] > 5 * lost[0]
+    assert np.array_equal(*(runs[-1].states for runs in lab.result.runs.values()))
     steep, flat = curve(fixed="K"), curve(fixed="K", discount=0.5)
     assert steep[4] - steep[6] > max(1, 5 * np.ptp(flat[4:]))
 

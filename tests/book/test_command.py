@@ -19,6 +19,7 @@ from wmbook.book import folder as book
 from wmbook.book.excerpt import excerpts
 
 WMBOOK = shutil.which("wmbook", path=Path(sys.executable).parent)
+FILES = len(book.contents(solutions=True))
 FIRST, SECOND, THIRD = (path.name for path in book.chapters()[:3])
 
 
@@ -41,12 +42,12 @@ def test_help_version_and_mistakes_write_nothing(home):
 
 
 def test_init_lays_out_the_book_and_says_what_it_kept(home):
-    assert run("init", "a b/c", cwd=home).stdout.count(": added") == 10
+    assert run("init", "a b/c", cwd=home).stdout.count(": added") == FILES
     mine = home / "a b" / "c" / SECOND
     assert mine.read_bytes() == book.chapters()[1].read_bytes()
     mine.write_text("my work", "utf-8")
     said = run("init", "a b/c", cwd=home).stdout
-    assert f"{SECOND}: kept your version\n" in said and said.count("up to date") == 9
+    assert f"{SECOND}: kept your version\n" in said and said.count("up to date") == FILES - 1
     assert mine.read_text("utf-8") == "my work"
 
 

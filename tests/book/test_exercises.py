@@ -94,6 +94,7 @@ MISTAKES = {
         (" - scores.max()", "", "NaN"),
         ("scores - scores.max()", "scores.min() - scores", "higher is better"),
         ("/ temperature", "* temperature", "do not multiply"),
+        (" - scores.max()) / temperature)\n    return weights / weights.sum()", ") / temperature)\n    return weights / (weights.sum() + 1e-12)", "hides"),
         (" / weights.sum()", "", "add up to 1"),
     ],
     "disagreement": [

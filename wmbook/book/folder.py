@@ -47,7 +47,9 @@ def lay_out(folder: Path, solutions: bool | None = None) -> dict[str, str]:
             report[name], written[name] = "up to date", new
         elif path.is_symlink() or (path.exists() and found != written.get(name, "")):
             report[name] = "kept your version"
-            if written.get(name) != new:
+            if name not in written:
+                report[name] += "; rename it to get ours"
+            elif written[name] != new:
                 report[name] += "; ours has changed, so rename yours to get it"
             if found and not record["solutions"] and b"<summary>" in path.read_bytes():
                 report[name] += " (yours still holds solutions)"

@@ -97,8 +97,11 @@ def mppi_weights(f: Callable) -> Iterator[str]:
         yield "The worse plan has the larger weight. These are returns, so higher is better."
     if near(found[0], np.exp(0.5) * found[1]):
         yield "Divide by the temperature, and do not multiply: a low one should favour the best."
-    if not np.isfinite(f(np.array([-1000.0, -3000.0]), 1.0)).all():
-        yield "At scores of −1,000 and −3,000 it gives NaN. Subtract the best score first."
+    low = f(np.array([-1000.0, -3000.0]), 1.0)
+    if near(low, [0, 0]):
+        yield "Low scores all get a weight of 0, which only hides the trouble. Shift the scores."
+    if not near(low, [1, 0]):
+        yield "Scores of −1,000 and −3,000 give NaN or worse. Subtract the best score first."
     for rng in trials():
         scores, temperature = rng.normal(size=6), rng.uniform(0.5, 2)
         found = f(scores, temperature)
