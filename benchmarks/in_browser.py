@@ -97,7 +97,7 @@ def presses(page, root, handle, times, finished=False, before="None"):
     handle.focus()
     for i in range(times):
         ask(page, before)
-        page.wait_for_timeout(150)
+        page.wait_for_timeout(300)  # until the last picture has been drawn
         root.evaluate(WATCH, finished)
         page.keyboard.press(keys[i % 2])
         seconds.append(page.evaluate("() => window.elapsed") / 1000)
@@ -121,11 +121,11 @@ def rows():
 
         for lab in LABS:
             root = show(page, TRIVIAL)  # beside each lab, since a machine's speed drifts
-            trivial = presses(page, root, root.locator(".noUi-handle"), 8)
+            trivial = presses(page, root, root.locator(".noUi-handle"), 12)
             root = show(page, f"lab = LABS[{lab!r}]()\nlab")
             times = {
                 slider.locator(".widget-label").inner_text(): presses(
-                    page, root, slider.locator(".noUi-handle"), 8, before=FORGET
+                    page, root, slider.locator(".noUi-handle"), 12, before=FORGET
                 )
                 for slider in root.locator(".widget-slider").all()
             }
@@ -147,8 +147,8 @@ def rows():
         yield Row("Key press to the finished headline curve", us, "interact, plain loop", loop, 5)
 
         ask(page, "lab.set(candidates=1024, fixed='K')")
-        discount.press("ArrowLeft")
-        busy = presses(page, root, discount, 1)
+        discount.press("Home")  # from here, no press below reaches a finished result
+        busy = presses(page, root, discount, 6)
         yield Row(
             "Key press to pixels, in the midst of the heaviest sweep",
             busy,

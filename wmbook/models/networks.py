@@ -5,7 +5,6 @@ Arrays here are (features, N). A matrix's last column is its bias, met by a row 
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from autograd.extend import defvjp_argnums, primitive
@@ -94,9 +93,9 @@ def new_mlp(rng: np.random.Generator, name: str, inputs: int, hidden: int, outpu
     }
 
 
-def standardize(x: Array, real: Any = ...) -> tuple[Array, Array, Array]:
+def standardize(x: Array, real: Array | bool = True) -> tuple[Array, Array, Array]:
     """(..., features) -> float32 with mean 0 and std 1 over `x[real]`, that mean, and the scale."""
-    rows = x[real].reshape(-1, x.shape[-1])
+    rows = (x if np.all(real) else x[real]).reshape(-1, x.shape[-1])
     mean, std = rows.mean(axis=0), rows.std(axis=0)
     scale = np.where(std > 1e-9 * np.abs(mean), std, 1.0)  # a constant's std is rounding error
     return ((x - mean) / scale).astype(np.float32), mean, scale
