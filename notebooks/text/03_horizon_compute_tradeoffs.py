@@ -518,8 +518,8 @@ exercises.check(affordable)
 # %% [markdown]
 # ### 3.3 Predict: a horizon in disguise
 #
-# Reset the same lab, and hold $K$ fixed. At $\gamma = 1$, the return falls a long way between
-# $H = 10$ and $H = 40$. What will that part of the curve do at $\gamma = 0.5$?
+# Reset the same lab, and hold $K$ fixed. At $\gamma = 1$, the return still falls between $H = 10$
+# and $H = 40$. What will that part of the curve do at $\gamma = 0.5$?
 
 # %% [markdown] tags=["solution"]
 # <details>

@@ -532,16 +532,17 @@ exercises.check(mppi_weights)
 # %% [markdown]
 # ### 5.3 Predict: brute force
 #
-# In the lab *The six ideas*, press *Pin* and then *All off*. Now give the plain search eight times
-# the budget, 5,120. At $H = 20$, does it catch the pinned iCEM?
+# In the lab *The six ideas*, press *Pin* and then *All off*. At $H = 20$, how much more budget does
+# the plain search need to come near the pinned iCEM? Is twice enough?
 
 # %% [markdown] tags=["solution"]
 # <details>
 # <summary>Answer</summary>
 #
-# It closes most of the gap, but not all of it. The plain search still starts from nothing at every
-# decision, while iCEM goes on improving one plan through the episode. At $H = 3$ the two are level,
-# because there the loss is short sight and not search.
+# Twice is far from enough. It takes about eight times, and then which is ahead depends on the
+# starts. The plain search still starts from nothing at every decision, while iCEM goes on improving
+# one plan through the episode. At $H = 3$ the two are level, because there the loss is short sight
+# and not search.
 #
 # </details>
 

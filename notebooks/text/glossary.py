@@ -68,6 +68,7 @@
 # | latent state | [1] | The model's own summary of the past, which nobody observes |
 # | linear-quadratic regulator | [4] | LQR. The best controller for linear dynamics and a quadratic reward, with no limit on the action |
 # | local optimum | [5] | A plan that no small change improves, although better plans exist |
+# | lopsided data | [6] | Data from one side of the goal only. *Narrow* data comes from a small region of the states |
 # | loss | [1] | The error that training makes smaller |
 # | MBPO | [6] | Model-based policy optimisation: learning a policy from real steps and short branches |
 # | MLP | [3] | Multilayer perceptron: a plain network with no memory |
@@ -102,7 +103,7 @@
 # | score | [2] | A plan's predicted return |
 # | search | [4] | As a part of a shortfall, what is lost by not finding the model's best plan |
 # | seed | [0] | The number that picks a stream of random numbers |
-# | self-correction | [6] | Training a model on its own predictions, towards the true next state |
+# | self-correction | [6] | Training a model on its own predictions, towards the true next state. Such a model is *self-correcting* |
 # | shipped | [6] | Computed beforehand, and stored in the package |
 # | short sight | [2] | Caring too little about what comes later |
 # | shortfall | [4] | The best possible return from a start, minus the return that an agent got |

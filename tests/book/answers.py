@@ -60,7 +60,7 @@ def chapter_03(SEED, **_):
     assert lab.result.candidates[[0, -1]].tolist() == [20, 1] and lost[-1] > 5 * lost[0]
     assert np.array_equal(*(runs[-1].states for runs in lab.result.runs.values()))
     steep, flat = curve(fixed="K"), curve(fixed="K", discount=0.5)
-    assert steep[4] - steep[6] > max(1, 5 * np.ptp(flat[4:]))
+    assert steep[4] - steep[6] > 5 * np.ptp(flat[4:])
 
 
 def chapter_04(SEED, **_):
@@ -88,8 +88,8 @@ def chapter_05(SEED, **_):
         sweep = wm.horizon_sweep(spring, {"": spring}, [3, 20], **search, **trial)
         return (best - sweep.returns[""]).mean(axis=1)
 
-    full, plain, brute = shortfall(640), *(shortfall(n, **wm.ICEM.OFF) for n in (640, 5120))
-    assert full[1] < brute[1] < (full[1] + plain[1]) / 2
+    full, twice, brute = shortfall(640), *(shortfall(n, **wm.ICEM.OFF) for n in (1280, 5120))
+    assert twice[1] > 2 * full[1] and 1 / 3 < brute[1] / full[1] < 3
     assert 0.8 < brute[0] / full[0] < 1.2
 
 
@@ -99,8 +99,8 @@ def chapter_06(sets, teams, **_):
         p.rewards.sum() - p.real.returns[0] for p in (at(lab, horizon=h) for h in (10, 30))
     )
     assert abs(near) < far / 20
-    alone = labs.Caution(spring, sets[0], teams[0], members=1)
-    assert np.array_equal(*(at(alone, penalty=p).real.actions for p in (0, 300)))
+    alone = labs.Caution(spring, sets[0], teams[0])
+    assert np.array_equal(*(at(alone, members=1, penalty=p).real.actions for p in (0, 300)))
 
 
 def chapter_07(model, **_):

@@ -1,3 +1,4 @@
+import re
 import socket
 import threading
 from functools import partial
@@ -89,13 +90,16 @@ def test_it_fits_the_screen_and_its_sliders_and_search_work(site, pages, url, sc
                 labs, image = labs + 1, lab.locator("img")
                 for slider in lab.locator("input").all():
                     before = image.get_attribute("src")
-                    slider.press("End" if slider.input_value() == "0" else "Home")
+                    position = slider.input_value()
+                    slider.press("End" if position == "0" else "Home")
                     expect(image).not_to_have_attribute("src", before)
                     old, new = (
                         site / "frames" / x.split("frames/")[1]
                         for x in (before, image.get_attribute("src"))
                     )
                     assert old.read_bytes() != new.read_bytes()
+                    slider.fill(position)
+                    expect(image).to_have_attribute("src", re.compile(f"/{old.name}$"))
         page.goto(url + "search.html?q=Riccati")
         page.locator("#search-results").get_by_role("link", name="Why the curve").first.click()
         solution = page.locator("details", has_text="three_causes")
