@@ -88,3 +88,12 @@ def test_models_named_by_numbers_keep_their_own_look_across_panels(spring):
     assert (
         colours == [x.get_color() for x in plot.legends[0].get_lines()] and len(set(colours)) == 2
     )
+
+
+@pytest.mark.parametrize("world", [wm.Pendulum(), wm.Puck()], ids=repr)
+def test_a_built_in_reward_serves_a_world_whose_state_has_more_columns(world):
+    """As chapter 3's slow motor uses the Spring's."""
+    wider = wm.World(lambda s, a: s, world.reward, world.low, world.high)
+    states, actions = world.starts(3), np.zeros((3, world.action_size))
+    found = wider.reward(np.c_[states, actions], actions)
+    assert found.tolist() == world.reward(states, actions).tolist()

@@ -11,6 +11,7 @@ from wmbook.callbacks import Function, checked
 from wmbook.models import networks as nn
 from wmbook.models.networks import Weights
 from wmbook.progress import bar
+from wmbook.protocols import Simulator
 from wmbook.results import Data
 
 MAX_UPDATES, MAX_HIDDEN = 1_000_000, 4096
@@ -31,8 +32,18 @@ def check_data(data: Data, endings: bool = True) -> None:
 
 def check_reward(reward: Function, data: Data) -> Function:
     """A known reward is given observations, so try it on some before any training."""
-    reward = checked("reward", reward)
-    reward(data.observations[:7, 0], data.actions[:7, 0])
+    world, reward = getattr(reward, "__self__", None), checked("reward", reward)
+    seen, actions = data.observations[:7, 0], data.actions[:7, 0]
+    reward(seen, actions)
+    if isinstance(world, Simulator) and world.start_low is not None:
+        states = world.starts(len(actions))
+        shown = world.decode(states)
+        same = shown.shape == seen.shape  # then the data holds this world's observations
+        if same and not np.allclose(reward(shown, actions), reward(states, actions)):
+            raise ValueError(
+                f"{world!r}'s reward needs its true state, and a model has only observations. "
+                "Give a function of observations, or leave reward out to have it learned."
+            )
     return reward
 
 

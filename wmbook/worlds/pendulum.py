@@ -28,8 +28,6 @@ class Pendulum(Simulator):
         return columns(angle + 0.05 * speed, speed)
 
     def reward(self, states: Array, actions: Array) -> Array:
-        if states.shape[1] != 2:
-            raise ValueError("The Pendulum's reward needs states (θ, ω), not observations.")
         return -(self.tilt(states) ** 2 + 0.1 * states[:, 1] ** 2 + 0.001 * actions[:, 0] ** 2)
 
     def decode(self, states: Array) -> Array:

@@ -42,8 +42,6 @@ class Puck(Simulator):
 
     def reward(self, states: Array, actions: Array) -> Array:
         """Needs only the first two columns, so it also takes observed positions."""
-        if states.shape[1] > 4:
-            raise ValueError("The Puck's reward needs positions, and was given pictures.")
         return -self.distance(states)
 
     def decode(self, states: Array) -> Array:
