@@ -316,7 +316,7 @@ assert (
 )
 figures.curves(
     gammas,
-    {"H = 20, true dynamics": {"random shooting, K = 32": shooting, "exact search": exact}},
+    {"H = 20, true dynamics": {"exact search": exact, "random shooting, K = 32": shooting}},
     xlabel="discount γ",
     ylabel="shortfall",
     over="starts",
