@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from wmbook.book.excerpt import excerpts
+from wmbook.book.excerpt import excerpts, lab_name
 from wmbook.book.folder import chapters
 from wmbook.labs import Lab
 
@@ -50,7 +50,7 @@ def render(folder: Path) -> dict[tuple[str, str], str]:
     for chapter in chapters():
         number, names = chapter.name[:2], {}
         for part in excerpts(chapter):
-            key = number, part.lab.removeprefix("labs.").partition("(")[0]
+            key = number, lab_name(part.lab)
             if not any(n == number for n, _ in GRIDS.keys() - html.keys()):
                 break
             exec(part.setup, names)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import nbformat
 
+from wmbook.book.excerpt import lab_name
 from wmbook.book.folder import chapters
 
 ROOT = Path(__file__).parents[1]
@@ -57,7 +58,7 @@ def adapt(cell: nbformat.NotebookNode, sliders: dict[str, str]) -> None:
     for output in cell.outputs:
         if "image/png" in output.get("data", {}):
             cell.metadata["mystnb"] = {"image": {"alt": output.metadata["image/png"]["alt"]}}
-    if lab := cell.source.rpartition("\n")[2].partition("labs.")[2].partition("(")[0]:
+    if lab := lab_name(cell.source.rpartition("\n")[2]):
         *earlier, _, picture = cell.outputs  # the one between asks the reader to run the cell
         cell.outputs = earlier + (
             [html(sliders[lab])] if lab in sliders else [picture, html(STILL)]

@@ -1,8 +1,9 @@
 """A chapter's labs, with no more of its code than it takes to build them."""
 
 import ast
+import re
 import symtable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import nbformat
@@ -13,6 +14,12 @@ class Excerpt:
     title: str
     setup: str  # statements, to be run after those of the chapter's earlier labs
     lab: str  # an expression
+
+
+def lab_name(statement: str) -> str:
+    """The Name in `labs.Name(...)`, or "" for any other statement."""
+    match = re.match(r"labs\.(\w+)", statement)
+    return match[1] if match else ""
 
 
 def excerpts(chapter: Path) -> list[Excerpt]:
@@ -32,11 +39,11 @@ def excerpts(chapter: Path) -> list[Excerpt]:
     for title, node in reversed(statements):
         source = ast.unparse(node)
         binds, uses = _names(source)
-        if source.startswith("labs."):
+        if lab_name(source):
             found.insert(0, Excerpt(title[0].upper() + title[1:], "", source))
             needed |= uses
         elif (binds | _altered(node)) & needed:
-            found[0] = Excerpt(found[0].title, f"{source}\n{found[0].setup}", found[0].lab)
+            found[0] = replace(found[0], setup=f"{source}\n{found[0].setup}")
             needed = needed - binds | uses
     return found
 

@@ -32,11 +32,9 @@ class _Stop(Exception):
 
 def near(found: Any, wanted: Any) -> bool:
     """The same shape and the same numbers. Anything that is not numbers is simply not near."""
-    try:
-        x, y = np.array(found, float), np.array(wanted, float)
-    except (TypeError, ValueError):
+    if shape(found) is None or shape(found) != shape(wanted):
         return False
-    return x.shape == y.shape and np.allclose(x, y, rtol=1e-6, atol=1e-9)
+    return np.allclose(np.array(found, float), np.array(wanted, float), rtol=1e-6, atol=1e-9)
 
 
 def shape(found: Any) -> tuple[int, ...] | None:
@@ -46,9 +44,9 @@ def shape(found: Any) -> tuple[int, ...] | None:
         return None
 
 
-def trials(n: int = 10) -> list[np.random.Generator]:
+def trials() -> list[np.random.Generator]:
     """Generators for the random cases that a law is tried on."""
-    return np.random.default_rng(0).spawn(n)
+    return np.random.default_rng(0).spawn(10)
 
 
 def mark(marker: Marker, answer: Callable) -> Verdict:

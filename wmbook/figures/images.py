@@ -14,7 +14,7 @@ from wmbook.figures.style import STYLES, Plot, dots, label
 
 
 class Blocks(AxesImage):
-    """Pixels drawn as blocks. Pillow enlarges them ten times quicker than matplotlib does."""
+    """Pixels drawn as blocks. Pillow enlarges them several times quicker than matplotlib does."""
 
     def make_image(self, renderer: Any, magnification: float = 1.0, unsampled: bool = False) -> Any:
         if unsampled:  # for PDF and SVG, whose viewers do the enlarging

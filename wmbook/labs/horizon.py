@@ -14,7 +14,7 @@ from wmbook.episodes import evaluate, pick_starts
 from wmbook.experiments.sweep import Template, Work, sized
 from wmbook.experiments.sweep_result import Sweep
 from wmbook.figures import horizon as drawing
-from wmbook.figures.style import FAINT, Plot, label, log_x, ring, styles
+from wmbook.figures.style import FAINT, Plot, label, log_x, ring
 from wmbook.labs import controls
 from wmbook.labs.controls import Control, Settings
 from wmbook.labs.lab import Lab
@@ -109,12 +109,13 @@ class Horizon(Lab):
         ax.grid(axis="y", color=FAINT)
 
     def draw(self, axes: list[Axes], s: Settings, result: Sweep) -> None:
-        drawing.returns(axes[0], result, drawing.looks(result))
+        key = drawing.looks(result)
+        drawing.returns(axes[0], result, key)
         i = HORIZONS.index(s["horizon"])
         if i < len(result.horizons):
-            for name, look in styles(result.runs).items():
-                ring(axes[0], s["horizon"], result.runs[name][i].returns.mean())
-                drawing.timelines(axes[1], result.runs[name][i], look)
+            for name, runs in result.runs.items():
+                ring(axes[0], s["horizon"], runs[i].returns.mean())
+                drawing.timelines(axes[1], runs[i], key[name])
 
     def describe(self, s: Settings, result: Sweep) -> str:
         i = HORIZONS.index(s["horizon"])
